@@ -1,0 +1,84 @@
+"""Errors for bad input, and the checks that raise them."""
+
+import difflib
+import importlib.util
+import reprlib
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. The message names the cause in one line."""
+
+
+class IllegalMoveError(InputError):
+    """A move that the rules do not allow here, or that is no action at all. Nothing was changed."""
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 60
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: on one line, and cut if it is long."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"a number of {value.bit_length()} bits"
+    return " ".join(_SHORT.repr(value).splitlines())
+
+
+def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> InputError:
+    """The error for an unknown name, with the nearest known one."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.4)
+    guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"Unknown {kind} {shown(name)}.{guess} Known: {', '.join(names)}{hint}")
+
+
+def one_of(name: str, value: object, known: Iterable[str]) -> str:
+    names = list(known)
+    if not isinstance(value, str) or value not in names:
+        raise unknown(name, value, names)
+    return value
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {shown(value)}")
+    number = int(value)
+    if number < low or (high is not None and number > high):
+        limits = f"{low:,} or more" if high is None else f"from {low:,} to {high:,}"
+        raise InputError(f"{name} must be {limits}, not {shown(number)}")
+    return number
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def require(condition: object, problem: str) -> None:
+    if not condition:
+        raise InputError(problem)
+
+
+class MissingExtraError(ImportError):
+    """A feature needs an optional dependency. The message names the extra that brings it."""
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    for module in modules:
+        try:
+            found = importlib.util.find_spec(module) is not None
+        except ImportError:
+            found = False
+        if not found:
+            raise MissingExtraError(
+                f"{purpose} needs {module}, which comes with the extra `{extra}` of rummy-env: "
+                f'in its checkout, run pip install ".[{extra}]"'
+            )

@@ -1,0 +1,37 @@
+"""The games that the package plays, and how to find one by its name or its rules."""
+
+from typing import Any
+
+from rummy_env._checks import InputError, one_of, shown
+from rummy_env._games.basic import BasicRummy
+from rummy_env._games.spec import GameSpec
+from rummy_env.rules import BaseRules, Rules
+
+GAMES: dict[str, GameSpec] = {spec.rules_type.game: spec for spec in (BasicRummy(),)}
+
+
+def spec_of(rules: BaseRules) -> GameSpec:
+    if not isinstance(rules, BaseRules):
+        raise InputError(f"Expected rules, such as Rules(players=3), not {shown(rules)}")
+    return GAMES[rules.game]
+
+
+def rules_or_default(rules: BaseRules | None) -> BaseRules:
+    return Rules() if rules is None else rules
+
+
+def make_rules(game: str = "rummy", **options: Any) -> BaseRules:
+    """The rules of the named game with these options: the inverse of `rules.to_dict()`."""
+    return GAMES[one_of("game", game, GAMES)].rules_type(**options)
+
+
+def observation_slices(rules: BaseRules | None = None) -> dict[str, slice]:
+    """Where each named part lies in an observation. Of the options, only the table size matters."""
+    rules = rules_or_default(rules)
+    return dict(spec_of(rules).observation_slices(rules.players))
+
+
+def state_slices(rules: BaseRules | None = None) -> dict[str, slice]:
+    """Where each named part lies in `Game.state()`."""
+    rules = rules_or_default(rules)
+    return spec_of(rules).state_slices(rules.players)

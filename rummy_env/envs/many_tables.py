@@ -1,0 +1,78 @@
+"""What the two vector environments share: the learner's tables, their masks, and rendering."""
+
+from typing import Any
+
+from rummy_env._checks import InputError, flag, require
+from rummy_env._seated import LearnerTables
+from rummy_env._seeds import key_of
+from rummy_env.engine.kernels import Flags, Floats
+from rummy_env.engine.seating import Report
+from rummy_env.envs.settings import Settings
+from rummy_env.game import Game
+
+
+class ManyTables:
+    """A base for vector environments. With `history=True` the tables remember their moves, slowly."""
+
+    def _open(
+        self,
+        size: int,
+        opponent: Any,
+        seat: int | None,
+        history: bool,
+        settings: Settings,
+        restart_at_once: bool,
+    ) -> None:
+        require(settings.render_mode != "human", "A window shows one table: use rgb_array or ansi for many")
+        self._settings, self.rules = settings, settings.rules
+        self._tables = LearnerTables(
+            settings.rules,
+            size,
+            opponent,
+            settings.seat(seat),
+            settings.reward,
+            settings.forgive_illegal,
+            restart_at_once,
+            flag("history", history),
+        )
+        self._masks: Flags | None = None
+
+    def _reset(self, seed: int | None) -> Report:
+        report = self._tables.reset(key_of(seed) if seed is not None or self._masks is None else None)
+        self._masks = report.masks
+        return report
+
+    def _step(self, actions: Any) -> Report:
+        self._require_reset()
+        report = self._tables.step(actions)
+        self._masks = report.masks
+        if self._settings.forgive_illegal and report.illegal.any():
+            self._settings.warn_of_forfeit()
+        return report
+
+    def _require_reset(self) -> Flags:
+        if self._masks is None:
+            raise InputError("The environment has no games yet: call reset() first")
+        return self._masks
+
+    def action_masks(self) -> Flags:
+        """The learner's legal actions, with a row for each table."""
+        return self._require_reset().copy()
+
+    def states(self) -> Floats:
+        """Each table's `Game.state()`."""
+        self._require_reset()
+        return self._tables.array.states()
+
+    def game(self, table: int) -> Game:
+        """A copy of one table's game."""
+        self._require_reset()
+        return self._tables.array.game(table)
+
+    def finished_game(self, table: int) -> Game | None:
+        """The last episode that ended at this table, whole. Needs `history=True`."""
+        return self._tables.array.finished_game(table)
+
+    def _frames(self) -> list[Any]:
+        renderer = self._settings.renderer
+        return [renderer and renderer.draw(self.game(row)) for row in range(self._tables.array.size)]

@@ -1,0 +1,71 @@
+"""The Gymnasium environment: one seat at one table, with opponents in the others."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from rummy_env._checks import whole_number
+from rummy_env._players import as_opponents
+from rummy_env._seated import never_moves
+from rummy_env.engine import seating
+from rummy_env.engine.kernels import Flags, Floats
+from rummy_env.envs.settings import Settings
+from rummy_env.envs.single import SingleTable
+from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+
+
+class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
+    """Under one seed, it plays the same episodes as table 0 of the vector environments."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+
+    def __init__(self, opponent: Any = "greedy", seat: int | None = None, **keywords: Any) -> None:
+        super().__init__(settings := Settings(**keywords))
+        self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
+        self._players, self._pool = as_opponents(opponent, self.rules, settings.seat(seat))
+        self.seat = 0  # The learner's, in this episode.
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        gymnasium.Env.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
+        for attempt in range(seating.MAX_REDEALS + 1):
+            self._begin(None if attempt else seed, options)
+            lineups = np.zeros(1, seating.LINEUP)
+            self._settings.spec.kernel(seating.draw_lineups)(self.game._tables, lineups, self._pool)
+            self.seat, self._occupants = int(lineups["learner"][0]), lineups["occupants"][0].tolist()
+            self._moved: set[int] = set()
+            self._unpaid = 0.0
+            self._let_opponents_move()
+            if not self._ended:
+                self._blocked = False
+                return self._look()
+        raise never_moves()
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        self._blocked = False
+        self._collect(self._move(action))
+        self._let_opponents_move()
+        reward, self._unpaid = self._unpaid, 0.0
+        observation, info = self._look()
+        return observation, reward, self._ended, False, info
+
+    def action_masks(self) -> Flags:
+        """The learner's legal actions, as MaskablePPO asks for them."""
+        return self._view(self.seat)[1].view(np.bool_)
+
+    def _let_opponents_move(self) -> None:
+        game = self.game
+        while not self._ended and (seat := game.player) != self.seat:
+            action = self._players[self._occupants[seat]].move(game, seat not in self._moved)
+            self._moved.add(seat)
+            self._collect(self._move(action))
+
+    def _collect(self, rewards: list[float] | None) -> None:
+        if rewards is not None:
+            self._unpaid += rewards[self.seat]
+
+    def _look(self) -> tuple[Floats, dict[str, Any]]:
+        observation, mask = self._view(self.seat)
+        return observation, {**self._info(), "action_mask": mask, "seat": self.seat}

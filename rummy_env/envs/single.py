@@ -1,0 +1,98 @@
+"""What the environments of one table share: a stream of episodes, moves with their rewards, and rendering."""
+
+from typing import Any
+
+import numpy as np
+
+from rummy_env._checks import IllegalMoveError, InputError, require
+from rummy_env._seeds import key_of
+from rummy_env.engine import kernels
+from rummy_env.engine.kernels import PLAYED, REFUSED
+from rummy_env.envs.settings import Settings
+from rummy_env.game import Game, _dealt, action_number
+
+
+class SingleTable:
+    """A base for environments. `game` is the live `Game`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.rules = settings.rules
+        self.render_mode = settings.render_mode
+        self._key: int | None = None
+        self._episode = -1
+        self._game: Game | None = None
+        self._ended = True
+        self._blocked = self._illegal = False
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise InputError("The environment has no game yet: call reset() first")
+        return self._game
+
+    def _begin(self, seed: int | None, options: Any) -> None:
+        """Deal the next episode, or take a copy of `options["game"]`. Other options are ignored."""
+        given = options.get("game") if isinstance(options, dict) else None
+        if given is not None:
+            require(isinstance(given, Game) and not given.is_over, "options['game'] must be a Game in play")
+            require(given.rules == self.rules, "options['game'] has other rules than the environment")
+        if seed is not None or self._key is None:
+            self._key, self._episode = key_of(seed), -1
+        self._episode += 1
+        self._game = (
+            given.copy() if given else Game._at(self.rules, _dealt(self.rules, self._key, self._episode))
+        )
+        self._ended = self._blocked = self._illegal = False
+        if self.render_mode == "human":
+            self.render()
+
+    def _move(self, action: Any) -> list[float] | None:
+        """Make a move. Gives each seat's reward if it ended a hand or forfeited the episode."""
+        game = self.game
+        if self._ended:
+            raise IllegalMoveError("The episode is over: call reset()")
+        if type(action) is not int or not 0 <= action < game._action_count:
+            action = action_number(action, game._action_count)
+        outcome = game._try(action)
+        if self.render_mode == "human":
+            self.render()
+        if outcome == PLAYED:
+            return None
+        if outcome == REFUSED:
+            return self._forfeit(action)
+        hand: Any = game._last_hand
+        rewards = np.empty((1, self.rules.players))
+        game._spec.kernel(kernels.hand_rewards)(hand, self._settings.reward, rewards)
+        self._ended = game.is_over
+        self._blocked |= bool(hand["blocked"][0])
+        return rewards[0].tolist()
+
+    def _forfeit(self, action: int) -> list[float]:
+        if not self._settings.forgive_illegal:
+            raise self.game._refusal(action)
+        self._settings.warn_of_forfeit()
+        self._ended = self._illegal = True
+        rewards = [self._settings.forfeit / (self.rules.players - 1)] * self.rules.players
+        rewards[self.game.player] = -self._settings.forfeit
+        return rewards
+
+    def _view(self, seat: int) -> tuple[Any, Any]:
+        observation, mask = self.game._view(seat)
+        if self._ended:
+            mask[:] = 0
+        return observation, mask
+
+    def _info(self) -> dict[str, Any]:
+        return {"blocked": self._blocked, "illegal_action": self._illegal}
+
+    def state(self) -> Any:
+        return self.game.state()
+
+    def render(self) -> Any:
+        renderer = self._settings.renderer
+        return renderer and renderer.draw(self.game)
+
+    def close(self) -> None:
+        if self._settings.renderer:
+            self._settings.renderer.close()

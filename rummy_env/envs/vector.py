@@ -1,0 +1,69 @@
+"""The Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from rummy_env._checks import require, whole_number
+from rummy_env.engine.kernels import Flags, Floats
+from rummy_env.engine.seating import Report
+from rummy_env.envs.many_tables import ManyTables
+from rummy_env.envs.settings import Settings
+from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+
+
+class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
+    """A finished table is dealt again by the next step, which ignores its action. Its mask allows action 0."""
+
+    metadata = {  # noqa: RUF012
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+        "render_modes": RENDER_MODES,
+        "render_fps": FRAMES_A_SECOND,
+    }
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponent: Any = "greedy",
+        seat: int | None = None,
+        history: bool = False,
+        **keywords: Any,
+    ) -> None:
+        self._open(num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=False)
+        self.num_envs, self.render_mode = self._tables.array.size, settings.render_mode
+        self.single_observation_space = settings.observation_space()
+        self.single_action_space = settings.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        require(
+            not options or "reset_mask" not in options, "Tables reset by themselves: reset_mask is refused"
+        )
+        VectorEnv.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
+        report = self._reset(seed)
+        return report.observations, self._infos(report)
+
+    def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+        report = self._step(actions)
+        report.masks[:, 0] |= report.terminated
+        truncated = np.zeros(self.num_envs, np.bool_)
+        return report.observations, report.rewards, report.terminated, truncated, self._infos(report)
+
+    def render(self) -> tuple[Any, ...] | None:
+        return tuple(self._frames()) if self.render_mode else None
+
+    def _infos(self, report: Report) -> dict[str, Any]:
+        infos = {
+            "action_mask": report.masks.view(np.int8).copy(),
+            "blocked": report.blocked,
+            "illegal_action": report.illegal,
+            "seat": self._tables.lineups["learner"].copy(),
+        }
+        # Gymnasium pairs each key with one that tells which tables have it.
+        present = np.ones((len(infos), self.num_envs), np.bool_)
+        return infos | {f"_{key}": row for key, row in zip(infos, present, strict=True)}

@@ -1,0 +1,77 @@
+"""The options of a game."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from rummy_env._checks import flag, one_of, unknown, whole_number
+
+__all__ = ["BaseRules", "Rules"]
+
+
+@dataclass(frozen=True)
+class BaseRules:
+    """What the rules of every game have: a name, a table size and the length of a match."""
+
+    game: ClassVar[str]
+
+    def __new__(cls, *_: Any, **options: Any) -> Self:
+        known = [field.name for field in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise unknown("option", name, known)
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if isinstance(field.default, bool):
+                object.__setattr__(self, field.name, flag(field.name, getattr(self, field.name)))
+        if self.target_score is not None:
+            self._check_number("target_score", 1, 100_000)
+        if self.deals is not None:
+            self._check_number("deals", 1, 10_000)
+        self._check_number("max_turns", self.players, 10_000)
+
+    def _check_number(self, name: str, low: int, high: int) -> None:
+        object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
+
+    @property
+    def is_match(self) -> bool:
+        """Whether an episode can last more than one deal."""
+        return self.deals != 1 and (self.deals is not None or self.target_score is not None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game's name and every option, as `make_rules` takes them."""
+        return {"game": self.game, **asdict(self)}
+
+    if TYPE_CHECKING:  # Each game declares these among its own fields, in its own order.
+
+        @property
+        def players(self) -> int: ...
+        @property
+        def target_score(self) -> int | None: ...
+        @property
+        def deals(self) -> int | None: ...
+        @property
+        def max_turns(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Rules(BaseRules):
+    """Basic Rummy. `docs/rules.md` explains each option."""
+
+    game: ClassVar[str] = "rummy"
+
+    players: int = 2
+    ace_high: bool = False
+    must_discard: bool = False
+    one_meld_per_turn: bool = False
+    meld_before_layoff: bool = False
+    recycle: Literal["shuffle", "turn"] = "shuffle"
+    target_score: int | None = None
+    deals: int | None = None
+    max_turns: int = 200
+
+    def __post_init__(self) -> None:
+        self._check_number("players", 2, 6)
+        one_of("recycle", self.recycle, ("shuffle", "turn"))
+        super().__post_init__()
