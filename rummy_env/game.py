@@ -166,6 +166,11 @@ class Game:
         """The oldest comes first."""
         return layout.melds_of(self._table)
 
+    @property
+    def details(self) -> dict[str, str]:
+        """Public facts that the cards do not show, as labels and texts: how a hand was scored, for one."""
+        return self._spec.details(layout.record(self._tables))
+
     def hand(self, player: int) -> list[Card]:
         """In the deck's order."""
         return cards_in(self._table["hands"][self._seat(player)])

@@ -83,6 +83,10 @@ class BasicRummy(GameSpec):
             return "under must_discard, a play must leave a card that may be discarded"
         return "it would leave only the card from the discard pile, which may not be discarded"
 
+    def details(self, table: Table) -> dict[str, str]:
+        went_rummy = table.hand_over and not table.blocked and table.can_go_rummy
+        return {"Result": f"player {table.player} went rummy, which doubles the score"} if went_rummy else {}
+
     def forfeit_points(self, rules: Rules) -> float:
         limits = [_WORST_HAND * rules.deals] if rules.deals else []
         if rules.target_score:  # A player pays no more than the others score.

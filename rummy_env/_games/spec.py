@@ -55,6 +55,10 @@ class GameSpec(ABC):
         """Why the player to move may not take this action."""
 
     @abstractmethod
+    def details(self, table: Table) -> dict[str, str]:
+        """What a picture should say beside the cards. Every player may read it."""
+
+    @abstractmethod
     def forfeit_points(self, rules: Any) -> float:
         """More points than legal play can cost a player in an episode."""
 
