@@ -1,7 +1,7 @@
 """Rummy for reinforcement learning.
 
-Public are the names below, and the modules `actions`, `cards`, `render`, `rummy_v0` and `sb3`.
-Everything else is private and may change.
+Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `render`, `rummy_v0` and
+`sb3`. Everything else is private and may change.
 """
 
 from rummy_env._checks import IllegalMoveError, InputError
@@ -12,7 +12,7 @@ from rummy_env._registry import register_environments
 from rummy_env.batch import Batch, Step
 from rummy_env.cards import DECK, Card
 from rummy_env.game import Game, Meld, Move
-from rummy_env.rules import Rules
+from rummy_env.rules import GinRules, Rules
 
 __version__ = "0.1.0"
 
@@ -21,6 +21,7 @@ __all__ = [
     "Batch",
     "Card",
     "Game",
+    "GinRules",
     "IllegalMoveError",
     "InputError",
     "Meld",

@@ -6,6 +6,7 @@ import pettingzoo
 
 def register_environments() -> None:
     _register("rummy", "Rummy-v0", "rummy_v0")
+    _register("gin", "GinRummy-v0", "gin_rummy_v0")
 
 
 def _register(game: str, gymnasium_id: str, module: str) -> None:

@@ -13,10 +13,13 @@ __all__ = [
     "DRAW",
     "DRAW_DISCARD",
     "DRAW_STOCK",
+    "GIN_ACTIONS",
+    "KNOCK",
     "LAYOFF",
     "LAYOFF_RUN",
     "LAYOFF_SET",
     "MELD",
+    "PASS",
     "Action",
     "ActionTable",
 ]
@@ -30,6 +33,10 @@ LAYOFF = slice(355, 459)
 LAYOFF_SET = slice(355, 407)
 LAYOFF_RUN = slice(407, 459)
 DISCARD = slice(459, 511)
+
+# Only Gin has these two.
+KNOCK = 511
+PASS = 512
 
 
 class Action(NamedTuple):
@@ -63,6 +70,8 @@ class ActionTable(tuple[Action, ...]):
             problem = str(error)
         except KeyError:
             problem = "a meld is a set, or a run of 3 to 11 cards" if verb == "meld" else "it is incomplete"
+            if self._examples[verb] == verb:
+                problem = "the word stands alone"
         raise InputError(f"{shown(text)} is not a move like '{self._examples[verb]}': {problem}")
 
 
@@ -87,3 +96,4 @@ ACTIONS = ActionTable(
         *(Action("discard", (card,)) for card in DECK),
     ]
 )
+GIN_ACTIONS = ActionTable([*ACTIONS, Action("knock"), Action("pass")])

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from rummy_env._checks import flag, one_of, unknown, whole_number
+from rummy_env._checks import flag, one_of, require, unknown, whole_number
 
-__all__ = ["BaseRules", "Rules"]
+__all__ = ["BaseRules", "GinRules", "Rules"]
 
 
 @dataclass(frozen=True)
@@ -75,3 +75,39 @@ class Rules(BaseRules):
         self._check_number("players", 2, 6)
         one_of("recycle", self.recycle, ("shuffle", "turn"))
         super().__post_init__()
+
+
+@dataclass(frozen=True)
+class GinRules(BaseRules):
+    """Gin Rummy, with Oklahoma and Hollywood. `docs/gin.md` explains each option."""
+
+    game: ClassVar[str] = "gin"
+
+    knock_limit: int = 10
+    gin_bonus: int = 25
+    undercut_bonus: int = 25
+    box_bonus: int = 25
+    game_bonus: int = 100
+    oklahoma: bool = False
+    spades_double: bool = False
+    hollywood: bool = False
+    target_score: int | None = None
+    deals: int | None = None
+    max_turns: int = 200
+    players: int = 2
+
+    def __post_init__(self) -> None:
+        require(whole_number("players", self.players, 0) == 2, "players must be 2 in Gin")
+        object.__setattr__(self, "players", 2)
+        self._check_number("knock_limit", 0, 10)
+        for bonus in ("gin_bonus", "undercut_bonus", "box_bonus", "game_bonus"):
+            self._check_number(bonus, 0, 1000)
+        super().__post_init__()
+        require(
+            self.knock_limit == 10 or not self.oklahoma,
+            "Under oklahoma the first upcard sets the limit, so knock_limit cannot be set too",
+        )
+        require(
+            self.target_score or self.deals or not self.hollywood,
+            "hollywood scores a match: give a target_score, such as 100",
+        )

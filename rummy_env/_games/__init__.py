@@ -4,10 +4,11 @@ from typing import Any
 
 from rummy_env._checks import InputError, one_of, shown
 from rummy_env._games.basic import BasicRummy
+from rummy_env._games.gin import GinRummy
 from rummy_env._games.spec import GameSpec
 from rummy_env.rules import BaseRules, Rules
 
-GAMES: dict[str, GameSpec] = {spec.rules_type.game: spec for spec in (BasicRummy(),)}
+GAMES: dict[str, GameSpec] = {spec.rules_type.game: spec for spec in (BasicRummy(), GinRummy())}
 
 
 def spec_of(rules: BaseRules) -> GameSpec:

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from rummy_env._checks import InputError, flag, require, shown, whole_number
 from rummy_env._games import layout
 from rummy_env._games.spec import GameSpec
@@ -40,10 +42,9 @@ def table_from_values(spec: GameSpec, rules: BaseRules, values: Any) -> Tables:
         value = values[field.name]
         if field.length:
             length = _length(field, table)
-            require(isinstance(value, list) and len(value) == length, f"{field.name} needs {length} entries")
-            table[field.name][:length] = [_read(field, item) for item in value]
+            table[field.name][:length] = _read_block(field, value, (length,))
         else:
-            table[field.name] = _read(field, value)
+            table[field.name] = _read_block(field, value, np.shape(table[field.name]))
 
     key, melds, recycles = values["key"], values["melds"], values["last_recycle"]
     require(isinstance(key, str) and re.fullmatch("[0-9a-f]{16}", key), "key is not 16 hexadecimal digits")
@@ -75,7 +76,15 @@ def _length(field: Field, table: Table) -> int:
 def _write(field: Field, value: Any) -> Any:
     if field.saved == "cards":
         return " ".join(cards_in(value))
-    return bool(value) if field.saved == "flag" else int(value)
+    return bool(value) if field.saved == "flag" else value.tolist()
+
+
+def _read_block(field: Field, value: Any, shape: tuple[int, ...]) -> Any:
+    """One value, or nested lists of this shape."""
+    if not shape:
+        return _read(field, value)
+    require(isinstance(value, list) and len(value) == shape[0], f"{field.name} needs {shape[0]} entries")
+    return [_read_block(field, item, shape[1:]) for item in value]
 
 
 def _read(field: Field, value: Any) -> Any:

@@ -1,0 +1,156 @@
+"""`expert`: looks one draw ahead over the unseen cards, and minds what its discards give away."""
+
+from typing import NamedTuple
+
+from rummy_env.actions import KNOCK
+from rummy_env.bots.gin.plain import cheapest_discard, draw_action, move_after_knock
+from rummy_env.bots.gin.styles import Style
+from rummy_env.bots.outs import completers, partners, ways_to_meld
+from rummy_env.engine.cardsets import ACES, Cards, first
+from rummy_env.engine.compiling import compiled
+from rummy_env.engine.gin.deadwood import HIGHEST_VALUE, best_melds, value
+from rummy_env.engine.gin.state import DISCARD, LAST_STOCK
+from rummy_env.engine.machine import count
+from rummy_env.engine.numbering import discard_action
+from rummy_env.engine.table import Table, is_legal, unseen, upcard
+
+FULL_STOCK = 31
+STALE_TURN = 60  # From here on it takes an upcard only to knock, so that the stock runs down.
+
+
+class Prospects(NamedTuple):
+    """A hand between turns, and what the next card from the stock may do for it."""
+
+    left: Cards  # The deadwood.
+    meld_gain: float  # The mean fall in deadwood through cards that meld,
+    swap_gain: float  # and through cards that only replace a higher one.
+    melding: float  # The chances that the card melds, allows a knock, and makes gin.
+    knocking: float
+    gin: float
+
+
+@compiled
+def expert_move(table: Table, style: Style) -> int:
+    if table.phase > DISCARD:
+        return move_after_knock(table)
+    if table.phase < DISCARD:
+        return draw_action(table, _wants_upcard(table, style))
+    hand = table.hands[table.player]
+    if is_legal(table, KNOCK) and _knocks(table, style, hand, table.locked):
+        return KNOCK
+    return discard_action(_best_discard(table, style, hand, table.locked)[0])
+
+
+@compiled
+def _wants_upcard(table: Table, style: Style) -> bool:
+    hand, card = table.hands[table.player], upcard(table)
+    if _knocks(table, style, hand | card, card):
+        return True
+    if table.turn >= STALE_TURN:
+        return False
+    now = _prospects(table, hand)
+    margin = style.melding_margin if card & completers(hand, False) else style.loose_margin
+    margin += style.draw_gain * (now.meld_gain + now.swap_gain) + style.draw_melding * now.melding
+    return _best_discard(table, style, hand | card, card)[1] > _worth(table, style, now) + margin
+
+
+@compiled
+def _knocks(table: Table, style: Style, hand: Cards, locked: Cards) -> bool:
+    """Whether to knock with these eleven cards, or to play on for gin or an undercut."""
+    if value(best_melds(hand).left) > table.limit + HIGHEST_VALUE:
+        return False
+    card, deadwood = cheapest_discard(hand, locked)
+    if deadwood > table.limit:
+        return False
+    if deadwood == 0 or table.stock_size <= LAST_STOCK + 1 or table.turn + 2 >= table.max_turns:
+        return True
+    doubt = (
+        style.wait_for_gin * _prospects(table, hand ^ card).gin
+        + _lateness(table) * (style.wait_late + style.wait_late_point * deadwood)
+        + style.wait_per_known * count(table.shown[1 - table.player])
+    )
+    return doubt < 1
+
+
+@compiled
+def _best_discard(table: Table, style: Style, hand: Cards, locked: Cards) -> tuple[Cards, float]:
+    """The card to let go, and the worth of the hand without it."""
+    # Beside the deadwood, a card of a meld may go if a loose card could stand in for it or use the rest.
+    left = best_melds(hand).left & ~locked
+    candidates = (left | partners(left, False) if left else hand) & hand & ~locked
+    best, best_score, best_worth = 0, -1e9, 0.0
+    while candidates:
+        card = first(candidates)
+        candidates ^= card
+        worth = _worth(table, style, _prospects(table, hand ^ card))
+        score = worth - _danger(table, style, card)
+        if score > best_score:
+            best, best_score, best_worth = card, score, worth
+    return best, best_worth
+
+
+@compiled
+def _prospects(table: Table, hand: Cards) -> Prospects:
+    live, left = unseen(table, table.player), best_melds(hand).left
+    deadwood, top, each = value(left), _top_value(left), 1 / count(live)
+    meld_gain = swap_gain = melding = knocking = gin = 0
+    outs = candidates = completers(hand, False) & live
+    while candidates:
+        card = first(candidates)
+        candidates ^= card
+        after = best_melds(hand | card).left
+        remaining = value(after) - _top_value(after)
+        meld_gain += max(deadwood - remaining, 0)
+        melding += count(after) < count(left)
+        knocking += remaining <= table.limit
+        gin += remaining == 0
+    for rank in range(min(top, HIGHEST_VALUE) - 1):
+        cards, gain = count(live & ~outs & ACES << rank), top - rank - 1
+        swap_gain += cards * gain
+        knocking += cards * (deadwood - gain <= table.limit < deadwood)
+    if deadwood <= table.limit:
+        knocking = count(live)
+    return Prospects(left, meld_gain * each, swap_gain * each, melding * each, knocking * each, gin * each)
+
+
+@compiled
+def _top_value(cards: Cards) -> int:
+    for rank in range(12, -1, -1):
+        if cards & ACES << rank:
+            return min(rank + 1, HIGHEST_VALUE)
+    return 0
+
+
+@compiled
+def _lateness(table: Table) -> float:
+    """From 0 at the deal to about 1 at the end of the stock."""
+    return 1 - table.stock_size / FULL_STOCK
+
+
+@compiled
+def _worth(table: Table, style: Style, hand: Prospects) -> float:
+    late = _lateness(table)
+    return (
+        (style.meld_gain + style.meld_gain_late * late) * hand.meld_gain
+        + style.swap_gain * hand.swap_gain
+        + (style.melding + style.melding_late * late) * hand.melding
+        + style.knocking * hand.knocking
+        + style.gin * hand.gin
+        + style.partner * count(partners(hand.left, False) & unseen(table, table.player))
+        - style.loose_card * count(hand.left)
+        - style.point * value(hand.left)
+    )
+
+
+@compiled
+def _danger(table: Table, style: Style, card: Cards) -> float:
+    """How much this discard may help the opponent."""
+    other = 1 - table.player
+    known, near = table.shown[other], partners(card, False)
+    ways = ways_to_meld(card, unseen(table, table.player) | known, False)
+    return (
+        style.feeds * (card & completers(known, False) != 0)
+        + style.near_known * count(near & known) * (ways > 0)
+        + (style.open_melds + style.open_melds_late * _lateness(table)) * ways
+        - style.near_discarded * count(near & table.discarded[other] & ~known)
+    )

@@ -1,0 +1,1 @@
+"""Gin Rummy, with Oklahoma and Hollywood."""
