@@ -45,8 +45,9 @@ def typed_table(
     for seat, hand in enumerate(typed):
         if isinstance(hand, int):
             require(hand <= len(rest), f"only {len(rest)} cards are left for the {hand} of player {seat}")
-            hand, rest = rest[:hand], rest[hand:]
-        table.hands[seat] = card_set(hand)
+            table.hands[seat], rest = card_set(rest[:hand]), rest[hand:]
+        else:
+            table.hands[seat] = card_set(hand)
     for owner, cards in on_table:
         table.played[owner] |= card_set(cards)
     table.player = whole_number("player", player, 0, rules.players - 1)
