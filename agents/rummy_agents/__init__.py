@@ -1,1 +1,37 @@
-"""Agents."""
+"""Players that learn or search, and the tools around them. Each command of `rummy` is a function here.
+
+Only the names in `__all__` are public. They are imported on first use, so that playing needs no torch.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rummy_agents._evaluation import Evaluation as Evaluation
+    from rummy_agents._evaluation import evaluate as evaluate
+    from rummy_agents._loading import load as load
+    from rummy_agents._search import Search as Search
+    from rummy_agents._training import Run as Run
+    from rummy_agents._training import resume as resume
+    from rummy_agents._training import train as train
+
+_HOMES = {
+    "_evaluation": ("Evaluation", "evaluate"),
+    "_loading": ("load",),
+    "_search": ("Search",),
+    "_training": ("Run", "resume", "train"),
+    "_viewing": ("advise", "play", "replay", "watch"),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

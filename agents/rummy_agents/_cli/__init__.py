@@ -1,0 +1,48 @@
+"""The `rummy` command. Results go to standard output, and all else to standard error."""
+
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import typer
+
+from rummy_agents._cli import evaluating, training
+from rummy_env._checks import InputError, MissingExtraError
+
+app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
+for _commands in (training, evaluating):
+    app.add_typer(_commands.app)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. A user's mistake gets one line and exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A name may not fit the console's code page.
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            status = app(arguments or ["--help"], prog_name="rummy", standalone_mode=False)
+        except (InputError, MissingExtraError) as error:
+            status = _refuse(str(error))
+        except OSError as error:
+            status = _refuse(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+        except typer.Abort:
+            status = 130
+        except Exception as error:
+            if not hasattr(error, "format_message"):  # How Typer's own usage errors are known.
+                raise
+            status = _refuse(error.format_message())
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _refuse(message: str) -> int:
+    print(f"rummy: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 2
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"rummy: warning: {message}", file=sys.stderr)

@@ -1,0 +1,46 @@
+"""`rummy train`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import rummy_agents
+from rummy_agents._yaml import parse_setting
+from rummy_env._checks import require
+
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    config: Annotated[
+        str | None, typer.Argument(help="A YAML file, or a shipped name such as quick.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run folder; by default a new one under runs/.")
+    ] = None,
+    seed: int | None = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in ppo.epochs=3.")
+    ] = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Go on with the run in this folder.")
+    ] = None,
+) -> None:
+    """Train an agent with MaskablePPO, and print how it does against the house bots."""
+    from rummy_agents._training.stopping import Stopped
+
+    try:
+        if resume is not None:
+            alone = config is None and out is None and seed is None and not settings
+            require(alone, "--resume takes nothing else: the run folder has its config and seed")
+            print(rummy_agents.resume(resume, progress=True))
+        else:
+            require(config is not None, "Name a config, as in `rummy train quick`, or give --resume DIR")
+            overrides = dict(map(parse_setting, settings or ()))
+            print(rummy_agents.train(config or "", out, seed, overrides, progress=True))
+    except Stopped as stop:
+        print(stop, file=sys.stderr)
+        raise typer.Exit(128 + stop.signal) from None

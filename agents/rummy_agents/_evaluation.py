@@ -1,0 +1,204 @@
+"""Evaluation on duplicate deals: each deal is played once from every seat."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rummy_agents._loading import resolve
+from rummy_agents._progress import progress_bar
+from rummy_agents._statistics import Ratio
+from rummy_env._checks import whole_number
+from rummy_env._games import rules_or_default, spec_of
+from rummy_env._players import as_opponents, as_player
+from rummy_env._seated import play_episodes
+from rummy_env._seeds import derive_seed, key_of
+from rummy_env.engine.kernels import Numbers
+from rummy_env.rules import BaseRules
+
+MAX_DEALS = 10**12
+
+_TABLES_AT_ONCE = 4096
+_TABLES_FOR_OBJECTS = 48  # An object with `act` moves at one table at a time, so progress comes sooner.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How an agent did. Blocked hands count in every denominator, and intervals are over deals."""
+
+    agent: dict[str, Any]  # Its name, its version or hash, and whether its moves were sampled or the best.
+    opponent: dict[str, Any]
+    environment: str
+    rules: dict[str, Any]
+    seed: int
+    deals: int
+    hands: int
+    points_per_hand: float  # Card points won less card points paid.
+    ci95: tuple[float, float]
+    win_rate: float
+    win_rate_ci95: tuple[float, float]
+    blocked_rate: float
+    match_win_rate: float | None = None  # Equal top totals share a match.
+    match_win_rate_ci95: tuple[float, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy eval --json` prints."""
+        values = {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+    def __str__(self) -> str:
+        low, high = self.ci95
+        lines = [
+            f"{self.agent['name']} against {self.opponent['name']}, {self.hands:,} hands",
+            f"  points a hand  {self.points_per_hand:+7.2f}   95% interval {low:+.2f} to {high:+.2f}",
+            _share_line("hands won", self.win_rate, self.win_rate_ci95),
+            f"  hands blocked  {self.blocked_rate:7.1%}",
+        ]
+        if self.match_win_rate is not None and self.match_win_rate_ci95:
+            lines.append(_share_line("matches won", self.match_win_rate, self.match_win_rate_ci95))
+        return "\n".join(lines)
+
+
+def _share_line(label: str, share: float, interval: tuple[float, float]) -> str:
+    return f"  {label:13}  {share:7.1%}   95% interval {interval[0]:.1%} to {interval[1]:.1%}"
+
+
+class Deals(NamedTuple):
+    """The agent's totals over all seats, with an entry for each deal (or match)."""
+
+    number: Numbers
+    hands: Numbers
+    points: Numbers
+    hands_won: Numbers
+    hands_blocked: Numbers
+    matches_won: Any
+
+
+def evaluate(
+    agent: Any,
+    opponent: Any = "expert",
+    rules: BaseRules | None = None,
+    deals: int = 2000,
+    seed: int = 0,
+    *,
+    sample: bool = False,
+    progress: bool = False,
+) -> Evaluation:
+    """Play each of `deals` deals (or matches) once from every seat, with `opponent` in the other seats.
+
+    Both are specs or live players, and `opponent` may be a weighted list. No training run sees these
+    deals. An illegal move raises `PlayerError`.
+    """
+    duel = Duel(agent, opponent, rules_or_default(rules), seed, sample)
+    with progress_bar("Evaluating", whole_number("deals", deals, 1, MAX_DEALS), progress) as update:
+        for played in duel.play(deals):
+            update(int(played.number[-1]) + 1)
+    return duel.result()
+
+
+class Duel:
+    """An agent, its opponents, and the totals of the deals that they have played.
+
+    Each `purpose` has deals of its own, whatever the seed.
+    """
+
+    def __init__(
+        self,
+        agent: Any,
+        opponent: Any,
+        rules: BaseRules,
+        seed: int,
+        sample: bool = False,
+        purpose: str = "eval",
+    ) -> None:
+        self.rules, self.seed = rules, whole_number("seed", seed, 0)
+        self._key = key_of(self.seed, purpose)
+        most = spec_of(rules).forfeit_points(rules)
+        self._agent = resolve(agent, rules, derive_seed(self.seed, "agent"), sample)
+        self._opponents = resolve_opponents(opponent, rules, derive_seed(self.seed, "opponent"), sample)
+        others, self._pool = as_opponents(self._opponents, rules, None)
+        self._players = [*others, as_player(self._agent, rules)]
+        self._points = Ratio(-most, most * (rules.players - 1))
+        self._wins, self._blocked, self._matches = Ratio(0, 1), Ratio(0, 1), Ratio(0, 1)
+
+    def play(self, deals: int) -> Iterator[Deals]:
+        """Play deals 0 to `deals` - 1, some at a time."""
+        one_by_one = any(hasattr(getattr(player, "player", player), "actor") for player in self._players)
+        stride = (_TABLES_FOR_OBJECTS if one_by_one else _TABLES_AT_ONCE) // self.rules.players
+        draws = np.random.default_rng(self._key % 2**64)
+        for start in range(0, deals, stride):
+            played = self._play(np.arange(start, min(start + stride, deals)), draws)
+            self._points.add(played.points, played.hands)
+            self._wins.add(played.hands_won, played.hands)
+            self._blocked.add(played.hands_blocked, played.hands)
+            self._matches.add(played.matches_won, self.rules.players)
+            yield played
+
+    def finish(self, deals: int) -> Evaluation:
+        for _ in self.play(deals):
+            pass
+        return self.result()
+
+    def points_a_hand(self, deals: int) -> Any:
+        """Play, and give a figure for each deal whose mean is the points a hand, for paired comparisons."""
+        rows = [(played.points, played.hands) for played in self.play(deals)]
+        points, hands = np.concatenate(rows, axis=1)
+        return self._points.value + (points - self._points.value * hands) / hands.mean()
+
+    def result(self) -> Evaluation:
+        matches = (self._matches.value, self._matches.ci95) if self.rules.is_match else (None, None)
+        pool = [{**_describe(player), "weight": weight} for player, weight in self._opponents]
+        several = {"name": ", ".join(entry["name"] for entry in pool), "pool": pool}
+        return Evaluation(
+            _describe(self._agent),
+            _describe(self._opponents[0][0]) if len(pool) == 1 else several,
+            spec_of(self.rules).version,
+            self.rules.to_dict(),
+            self.seed,
+            self._points.deals,
+            self._points.denominator,
+            self._points.value,
+            self._points.ci95,
+            self._wins.value,
+            self._wins.ci95,
+            self._blocked.value,
+            *matches,
+        )
+
+    def _play(self, numbers: Numbers, draws: np.random.Generator) -> Deals:
+        players = self.rules.players
+        rows, seats = np.arange(len(numbers) * players), np.tile(np.arange(players), len(numbers))
+        occupants = np.searchsorted(self._pool.thresholds, draws.random((len(numbers), players)), "right")
+        occupants = occupants.repeat(players, axis=0)
+        occupants[rows, seats] = len(self._players) - 1
+        tables = play_episodes(self.rules, self._players, occupants, self._key, numbers.repeat(players))
+        scores = tables["scores"][:, :players]
+        leads = scores == scores.max(axis=1, keepdims=True)
+        by_table = (
+            tables["hands_played"],
+            tables["net"][rows, seats],
+            tables["hands_won"][rows, seats],
+            tables["hands_blocked"],
+            leads[rows, seats] / leads.sum(axis=1),
+        )
+        return Deals(numbers, *(column.reshape(-1, players).sum(axis=1) for column in by_table))
+
+
+def resolve_opponents(
+    source: Any, rules: BaseRules, seed: int, sample: bool = False
+) -> list[tuple[Any, Any]]:
+    """Specs or live players, alone, in a list or with weights, as `(player, weight)`."""
+    entries = list(source.items()) if isinstance(source, Mapping) else source
+    entries = entries if isinstance(entries, list | tuple) else [entries]
+    pairs = [
+        entry if isinstance(entry, list | tuple) and len(entry) == 2 else (entry, 1) for entry in entries
+    ]
+    return [(resolve(player, rules, seed + n, sample), weight) for n, (player, weight) in enumerate(pairs)]
+
+
+def _describe(player: Any) -> dict[str, Any]:
+    """Shipped players carry their version in their name."""
+    version = getattr(player, "version", player.name)
+    moves = {True: "sampled", False: "best", None: "its own"}[getattr(player, "sample", None)]
+    return {"name": player.name, "version": None if version is None else str(version), "moves": moves}

@@ -1,0 +1,1 @@
+"""Learned players without torch: their inputs, their networks and their files."""

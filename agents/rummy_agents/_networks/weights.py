@@ -1,0 +1,103 @@
+"""Weights files: safetensors, with a header that names their network, rules and environment version."""
+
+import hashlib
+import json
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import Field
+
+from rummy_agents._networks.arrays import ACTIVATIONS, Tensors
+from rummy_agents._schema import Schema
+from rummy_env._checks import InputError, one_of, require
+from rummy_env._files import parse_document, write_atomically
+from rummy_env._games import make_rules, spec_of
+from rummy_env.rules import BaseRules
+
+FORMAT = "rummy-env/weights"
+VERSION = 1
+MAX_BYTES = 2**30
+
+_HEADER_KEY = "rummy-env"
+_MAX_HEADER = 2**20
+
+
+class Header(Schema):
+    environment: str
+    rules: list[dict[str, Any]] = Field(min_length=1)  # Each set of rules that it was trained under.
+    network: Literal["cards", "mlp"]
+    activation: str = "relu"
+    value_scale: float = 1.0  # From the value output to card points, or to the reward if that is `win`.
+    steps: int = Field(0, ge=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    header: Header
+    tensors: Tensors
+
+    def __post_init__(self) -> None:
+        one_of("activation", self.header.activation, ACTIVATIONS)
+        for name, tensor in self.tensors.items():
+            require(tensor.dtype == np.float32, f"the tensor {name!r} is {tensor.dtype}, not float32")
+            require(np.isfinite(tensor).all(), f"the tensor {name!r} holds NaN or infinity")
+
+    @property
+    def digest(self) -> str:
+        return f"sha256:{digest_of(self.tensors)[:16]}"
+
+    def save(self, path: Path) -> None:
+        header = {"format": FORMAT, "version": VERSION, **self.header.model_dump()}
+        write_tensors(path, self.tensors, header)
+
+    @classmethod
+    def load(cls, path: Path) -> "Weights":
+        tensors, header = read_tensors(path, FORMAT, VERSION)
+        return cls(Header.checked(header), tensors)
+
+    def require_fit(self, rules: BaseRules, name: str) -> None:
+        """Refuse another game or table size, and warn of options that training never had."""
+        version, trained = spec_of(rules).version, [make_rules(**values) for values in self.header.rules]
+        require(self.header.environment == version, f"they are for {self.header.environment}, not {version}")
+        sizes = sorted({known.players for known in trained})
+        require(
+            rules.players in sizes,
+            f"they are for {' or '.join(map(str, sizes))} players, not {rules.players}",
+        )
+        new = [
+            f"{option}={value}"
+            for option, value in rules.to_dict().items()
+            if all(getattr(known, option, None) != value for known in trained)
+        ]
+        if new:
+            warnings.warn(f"{name} was not trained with {', '.join(new)}", stacklevel=4)
+
+
+def digest_of(tensors: dict[str, Any]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(f"{name}{tensors[name].shape}{tensors[name].dtype}".encode() + tensors[name].tobytes())
+    return digest.hexdigest()
+
+
+def write_tensors(path: Path, tensors: dict[str, Any], header: dict[str, Any]) -> None:
+    write_atomically(path, safetensors.numpy.save(tensors, {_HEADER_KEY: json.dumps(header)}))
+
+
+def read_tensors(path: Path, form: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The tensors of one of our files, and its header less the format and version."""
+    require(path.stat().st_size <= MAX_BYTES, f"the file is larger than the limit of {MAX_BYTES:,} bytes")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            text = (file.metadata() or {}).get(_HEADER_KEY)
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - it is no dict
+    except (safetensors.SafetensorError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"the file is damaged, or is not safetensors ({error})") from None
+    require(text is not None, "the file was not written by rummy-env, so it names no rules")
+    header = parse_document(text or "", form, newest, _MAX_HEADER)
+    return tensors, {key: value for key, value in header.items() if key not in ("format", "version")}

@@ -1,0 +1,72 @@
+"""`search`: plays each move out in many worlds that agree with all that its player has seen."""
+
+import numpy as np
+
+from rummy_agents._rollouts import play_out
+from rummy_env._checks import whole_number
+from rummy_env._players import require_move
+from rummy_env._seeds import key_of
+from rummy_env.engine import kernels
+from rummy_env.engine.kernels import Numbers
+from rummy_env.game import Game
+
+DEFAULT_ROLLOUTS = 1500
+MAX_ROLLOUTS = 10_000_000
+
+_ROUNDS = 3
+_CONFIDENCE = 1.0  # In standard errors of the paired gain over the rollout bot's move.
+
+
+class Search:
+    """It starts from `expert`'s move, and leaves it only for one that does clearly better in the same worlds.
+
+    The budget is in rollouts, and all sums are whole numbers, so a seed repeats its moves on any machine.
+    """
+
+    needs_history = False
+
+    def __init__(self, rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0) -> None:
+        self.rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
+        self.name = "search-v0" if rollouts == DEFAULT_ROLLOUTS else f"search-v0:{rollouts}"
+        self._seed, self._calls = whole_number("seed", seed, 0), 0
+
+    def act(self, game: Game) -> int:
+        """Each round plays the moves that are still in the race, and drops the worse ones."""
+        key, bot = self._next_key(game), game._spec.bot_number("expert-v0")
+        usual = game._spec.kernel(kernels.bot_move_with)(game._tables, bot, key, 0)
+        others = np.array([action for action in game.legal_actions() if action != usual], np.int64)
+        gains = np.empty((len(others), 0), np.int64)
+        for rounds_left in range(_ROUNDS, 0, -1):
+            worlds = self.rollouts // _ROUNDS // (len(others) + 1)
+            if len(others) == 0 or worlds == 0:
+                return usual
+            points = self._points(game, np.r_[usual, others], key, gains.shape[1], worlds)
+            gains = np.hstack([gains, points[1:] - points[0]])
+            keep = np.argsort(-gains.sum(axis=1), kind="stable")[
+                : max(1, len(others) * (rounds_left - 1) // 6)
+            ]
+            others, gains = others[keep], gains[keep]
+        total, squares = int(gains[0].sum()), int((gains[0] ** 2).sum())
+        return int(others[0]) if total > 0 and total**2 > _CONFIDENCE**2 * squares else usual
+
+    def scores(self, game: Game) -> dict[int, float]:
+        """Each legal move's mean net points for the hand, with the budget spread evenly."""
+        key, actions = self._next_key(game), game.legal_actions()
+        points = self._points(
+            game, np.array(actions, np.int64), key, 0, max(1, self.rollouts // len(actions))
+        )
+        return dict(zip(actions, points.mean(axis=1).tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def _next_key(self, game: Game) -> int:
+        require_move(game)
+        self._calls += 1
+        return key_of(self._seed << 64 | self._calls, "search")
+
+    def _points(self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int) -> Numbers:
+        spec, out = game._spec, np.empty((len(actions), worlds), np.int64)
+        scratch, bot = np.empty(2, spec.table_type), spec.bot_number("expert-v0")
+        spec.kernel(play_out)(game._tables, scratch, actions, bot, key, first_world, out)
+        return out

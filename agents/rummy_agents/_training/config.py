@@ -1,0 +1,198 @@
+"""The keys of a training config. `docs/training.md` explains each."""
+
+import copy
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from rummy_agents._schema import Schema
+from rummy_agents._yaml import read_yaml
+from rummy_env._checks import InputError, one_of, require, shown, unknown
+from rummy_env._files import check_version
+from rummy_env._games import make_rules
+from rummy_env._players import thresholds
+from rummy_env.engine.match import REWARDS
+from rummy_env.rules import BaseRules
+
+VERSION = 1
+SELF = "self"  # Among opponents: past versions of the learner.
+
+_MAX_STEPS = 10**12
+
+
+def _weighted(opponents: Any) -> Any:
+    """A name or a list of names stands for equal weights."""
+    names = [opponents] if isinstance(opponents, str) else opponents
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return {name: names.count(name) for name in names}
+    return opponents
+
+
+def _drawable(opponents: dict[str, float]) -> dict[str, float]:
+    require(opponents, "the list of opponents is empty")
+    thresholds(list(opponents.values()))
+    return opponents
+
+
+def _choice(name: str, *known: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: one_of(name, value, known))
+
+
+Opponents = Annotated[dict[str, float], BeforeValidator(_weighted), AfterValidator(_drawable)]
+Specs = Annotated[list[str], BeforeValidator(lambda specs: [specs] if isinstance(specs, str) else specs)]
+Options = Annotated[dict[str, Any], BeforeValidator(lambda options: {} if options is None else options)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Width = Annotated[int, Field(ge=1, le=4096)]
+Tables = Annotated[int, Field(ge=1, le=2**20)]
+
+
+class NetworkConfig(Schema):
+    kind: Annotated[Literal["cards", "mlp"], _choice("network", "cards", "mlp")] = "cards"
+    card_width: Width = 32
+    context_width: Width = 96
+    layers: list[Width] = Field([256, 256], max_length=16)
+
+
+class PpoConfig(Schema):
+    rollout: int = Field(32, ge=1, le=65_536)
+    minibatch: int = Field(1024, ge=2)
+    epochs: int = Field(2, ge=1, le=1000)
+    learning_rate: float = Field(2e-3, gt=0, le=1)
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.9
+    clip: float = Field(0.2, gt=0, le=100)
+    entropy: float = Field(0.01, ge=0, le=100)
+    value_weight: float = Field(0.5, ge=0, le=100)
+    reward_scale: float = Field(3.0, gt=0, le=1e6)
+
+
+class ImitationConfig(Schema):
+    teacher: str = "expert"
+    steps: int = Field(0, ge=0, le=_MAX_STEPS)
+    learning_rate: float = Field(5e-3, gt=0, le=1)
+    entropy: float = Field(0.1, ge=0, le=100)
+
+
+class SelfPlayConfig(Schema):
+    every: int = Field(500_000, ge=1, le=_MAX_STEPS)
+    pool: int = Field(12, ge=1, le=1000)
+    seated: int = Field(1, ge=1, le=32)
+
+
+class Variant(Schema):
+    """More tables, with some options changed."""
+
+    rules: Options = {}
+    tables: Tables = 32
+    opponents: Opponents | None = None
+
+
+class EvalConfig(Schema):
+    every: int = Field(500_000, ge=1, le=_MAX_STEPS)
+    deals: int = Field(1000, ge=1, le=10**8)
+    opponents: Specs = Field(["greedy", "expert"], min_length=1)
+    final_deals: int = Field(5000, ge=1, le=10**8)
+
+
+class Group(NamedTuple):
+    """Tables that share their rules and their opponents."""
+
+    rules: BaseRules
+    tables: int
+    opponents: dict[str, float]
+
+
+class Config(Schema):
+    version: int = VERSION
+    seed: int = Field(0, ge=0, lt=10**100)
+    steps: int = Field(1_000_000, ge=1, le=_MAX_STEPS)
+    rules: Options = {}
+    reward: Annotated[str, _choice("reward", *REWARDS)] = "points"
+    tables: Tables = 256
+    opponents: Opponents = {"expert": 1.0}
+    variants: list[Variant] = Field([], max_length=64)
+    self_play: SelfPlayConfig = SelfPlayConfig()
+    network: NetworkConfig = NetworkConfig()
+    start_from: str | None = None
+    imitation: ImitationConfig = ImitationConfig()
+    ppo: PpoConfig = PpoConfig()
+    eval: EvalConfig = EvalConfig()
+    checkpoint_seconds: float = Field(60.0, ge=0)
+    device: str = "cpu"
+    threads: int = Field(1, ge=1, le=256)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        main, *others = (group.rules for group in self.groups)
+        require(all(rules.game == main.game for rules in others), "variants must be of the same game")
+        same_size = all(rules.players == main.players for rules in others)
+        require(same_size or self.network.kind == "cards", "an mlp network serves one table size only")
+        require(self.steps_an_update >= 2, "tables times ppo.rollout must be 2 or more")
+        return self
+
+    @property
+    def groups(self) -> list[Group]:
+        return [
+            Group(
+                make_rules(**self.rules | variant.rules), variant.tables, variant.opponents or self.opponents
+            )
+            for variant in (Variant(tables=self.tables), *self.variants)
+        ]
+
+    @property
+    def main_rules(self) -> BaseRules:
+        return make_rules(**self.rules)
+
+    @property
+    def steps_an_update(self) -> int:
+        return self.ppo.rollout * (self.tables + sum(variant.tables for variant in self.variants))
+
+
+def shipped_configs() -> dict[str, Path]:
+    """A wheel has them inside the package, and a checkout at its top."""
+    package = Path(__file__).parents[1]
+    folder = package / "configs" if (package / "configs").is_dir() else package.parents[1] / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def load_config(source: Any, overrides: Mapping[str, Any] | None = None) -> Config:
+    """`source` is a mapping, a YAML file or a shipped name. Keys of `overrides` may be dotted."""
+    values = config_values(source, shipped_configs())
+    for key, value in (overrides or {}).items():
+        set_dotted(values, key, value)
+    try:
+        check_version(values.get("version", VERSION), VERSION)
+        return Config.checked(values)
+    except InputError as error:
+        raise InputError(f"Bad config: {error}") from None
+
+
+def config_values(source: Any, shipped: Mapping[str, Path]) -> dict[str, Any]:
+    if isinstance(source, Mapping):
+        return copy.deepcopy(dict(source))
+    require(
+        isinstance(source, str | os.PathLike), f"A config is a name, a path or a mapping, not {shown(source)}"
+    )
+    name = os.fspath(source)
+    if not os.path.isfile(name) and not Path(name).suffix:  # noqa: PTH113 - it takes any text
+        if name not in shipped:
+            raise unknown("config", name, shipped, "; or a YAML file")
+        return read_yaml(shipped[name], "config")
+    if not os.path.exists(name) and Path(name).stem in shipped:  # noqa: PTH110
+        raise InputError(f"There is no file {name}. Did you mean the shipped config {Path(name).stem!r}?")
+    return read_yaml(name, "config")
+
+
+def set_dotted(values: dict[str, Any], key: str, value: Any) -> None:
+    *parents, last = str(key).split(".")
+    for parent in parents:
+        if values.get(parent) is None:
+            values[parent] = {}
+        elif parent == "opponents":
+            values[parent] = _weighted(values[parent])
+        values = values[parent]
+        require(isinstance(values, dict), f"Cannot set {key}: {parent} has no keys under it")
+    values[last] = value

@@ -1,0 +1,83 @@
+"""The networks in torch. `_networks/arrays.py` has their twins in NumPy, and says how they work."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from rummy_agents._networks.encoding import CardEncoder, links
+from rummy_agents._networks.features import CARD_INPUTS, CONTEXT_START, SLOTS
+from rummy_agents._networks.moves import KINDS, move_cards
+from rummy_agents._training.config import NetworkConfig
+from rummy_env._games import spec_of
+from rummy_env.engine.kernels import Numbers
+from rummy_env.rules import BaseRules
+
+
+class Mlp(nn.Module):
+    """Stable-Baselines3's `MlpPolicy`, with its activation and its initial weights."""
+
+    activation = "tanh"
+
+    def __init__(self, config: NetworkConfig, rules: BaseRules) -> None:
+        super().__init__()
+        spec = spec_of(rules)
+        widths = [spec.observation_size(rules.players), *config.layers]
+        self.policy = nn.ModuleList(_linear(*pair) for pair in pairwise(widths))
+        self.value = nn.ModuleList(_linear(*pair) for pair in pairwise(widths))
+        self.policy_out = _linear(widths[-1], len(spec.actions), gain=0.01)
+        self.value_out = _linear(widths[-1], 1, gain=1)
+
+    def forward(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+        """The logit of each listed move, and each row's value."""
+        policy = value = inputs
+        for policy_layer, value_layer in zip(self.policy, self.value, strict=True):
+            policy, value = policy_layer(policy).tanh_(), value_layer(value).tanh_()
+        logits = self.policy_out(policy).gather(1, torch.as_tensor(lists.clip(0), device=inputs.device))
+        return logits, self.value_out(value)
+
+
+class CardNetwork(nn.Module):
+    activation = "relu"
+
+    def __init__(self, config: NetworkConfig, rules: BaseRules) -> None:
+        super().__init__()
+        card, context = config.card_width, config.context_width
+        self._moves = move_cards(spec_of(rules).actions)
+        self.card_in = _linear(CARD_INPUTS, card, gain=1, bias=False)  # So an empty slot stays all zeros.
+        self.context_in = _linear(CardEncoder(rules).context_size + 2 * card, context)
+        self.context_mid = _linear(context, context)
+        self.context_to_card = _linear(context, card, gain=1)
+        self.card_mid = _linear(card, card, gain=1, bias=False)
+        self.card_out = _linear(card, len(KINDS), gain=0.1, bias=False)
+        self.context_out = _linear(context, len(KINDS), gain=0.01)
+        self.value_mid = _linear(context, context // 2 + 1)
+        self.value_out = _linear(context // 2 + 1, 1, gain=0.3)
+
+    def forward(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+        """The logit of each listed move, and each row's value."""
+        cards = self.card_in(inputs[:, SLOTS:CONTEXT_START].reshape(-1, SLOTS, CARD_INPUTS)).relu()
+        pooled = (inputs[:, CONTEXT_START:], cards.sum(1) / SLOTS, cards.max(1).values)
+        context = self.context_mid(self.context_in(torch.cat(pooled, 1)).relu_()).relu_()
+        by_card = self.card_out((self.card_mid(cards) + self.context_to_card(context)[:, None]).relu_())
+
+        indices = (*links(inputs.cpu().numpy(), lists, self._moves), self._moves.kinds[lists])
+        moves, outputs, kinds = (torch.as_tensor(array, device=inputs.device) for array in indices)
+        logits = self.context_out(context).gather(1, kinds).flatten()
+        logits = logits.scatter_add(0, moves, by_card.flatten().gather(0, outputs))
+        return logits.view(lists.shape), self.value_out(self.value_mid(context).relu_())
+
+
+Network = Mlp | CardNetwork
+
+
+def build_network(config: NetworkConfig, rules: BaseRules) -> Network:
+    return CardNetwork(config, rules) if config.kind == "cards" else Mlp(config, rules)
+
+
+def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias)
+    nn.init.orthogonal_(layer.weight, gain)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer

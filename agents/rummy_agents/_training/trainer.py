@@ -1,0 +1,251 @@
+"""The learner: imitation, then MaskablePPO, one update at a time."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from threadpoolctl import threadpool_limits
+
+from rummy_agents._evaluation import resolve_opponents
+from rummy_agents._loading import load
+from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._networks.weights import Header, Weights
+from rummy_agents._training.arena import Arena
+from rummy_agents._training.config import SELF, Config, Group
+from rummy_agents._training.league import League
+from rummy_agents._training.networks import build_network
+from rummy_agents._training.policy import ListBuffer, ListPolicy
+from rummy_env._checks import InputError, require
+from rummy_env._games import spec_of
+from rummy_env._seated import LearnerTables
+from rummy_env._seeds import derive_seed
+from rummy_env.engine.match import REWARDS
+
+# Our name for each figure that MaskablePPO logs.
+_PPO_FIGURES = {
+    "policy_loss": "train/policy_gradient_loss",
+    "value_loss": "train/value_loss",
+    "approx_kl": "train/approx_kl",
+    "clip_fraction": "train/clip_fraction",
+    "explained_variance": "train/explained_variance",
+}
+
+
+class Trainer:
+    """An update depends only on the weights, the optimiser, the league, the tables and the step count.
+
+    Every generator is seeded afresh from the step count, so a checkpoint needs to hold nothing else.
+    `opponents` are live players, with or without weights, to take the place of the config's.
+    """
+
+    def __init__(self, config: Config, opponents: Any = None) -> None:
+        self.config, self.steps = config, 0
+        self.league = League(config.self_play)
+        self._random = np.random.default_rng()
+        self._stateful: list[Any] = []
+        self._teachers = [self._player(config.imitation.teacher, group) for group in config.groups]
+        history = config.imitation.steps > 0 and getattr(self._teachers[0], "needs_history", False)
+        groups = [self._seat(group, opponents, history) for group in config.groups]
+        self.arena = Arena(groups, config.network.kind, config.seed, config.ppo.reward_scale)
+        _require_room(config, self.arena)
+        with torch.random.fork_rng([]):
+            torch.manual_seed(derive_seed(config.seed, "network") % 2**63)
+            self.network = build_network(config.network, config.main_rules)
+        self._model = self._maskable_ppo()
+        self.policy: Any = self._model.policy
+
+    def start(self) -> None:
+        """Begin a new run, where a resumed one would be restored from a checkpoint."""
+        if self.config.start_from is not None:
+            self._copy_weights(self.config.start_from)
+        self.league.add(self.weights())
+        self._reseed()
+        self.continue_from(self.arena.reset())
+
+    def continue_from(self, inputs: Any) -> None:
+        self._model._last_obs = inputs
+        self._model._last_episode_starts = np.zeros(len(inputs), np.bool_)
+        _, self._callback = self._model._setup_learn(self.config.steps, reset_num_timesteps=False)
+
+    @property
+    def is_imitating(self) -> bool:
+        return self.steps < self.config.imitation.steps
+
+    @property
+    def is_done(self) -> bool:
+        return self.steps >= self.config.steps
+
+    def just_passed(self, every: int) -> bool:
+        """Whether the last update crossed a multiple of `every` steps."""
+        return self.steps // every > (self.steps - self.config.steps_an_update) // every
+
+    def update(self) -> dict[str, Any]:
+        """Play `ppo.rollout` steps at every table and learn from them. Gives a row of the log."""
+        self._reseed()
+        imitating = self.is_imitating
+        figures = self._imitate() if imitating else self._reinforce()
+        self.steps += self.config.steps_an_update
+        finite = all(parameter.isfinite().all() for parameter in self.network.parameters())
+        require(
+            finite, f"Training diverged at step {self.steps:,}: lower the learning rate or the reward scale"
+        )
+        if imitating:
+            self.league.versions.clear()
+        if imitating or self.just_passed(self.config.self_play.every):
+            self.league.add(self.weights())
+        stage = "imitation" if imitating else "ppo"
+        return {"steps": self.steps, "stage": stage, **self.arena.take_totals(), **figures}
+
+    def weights(self) -> Weights:
+        config = self.config
+        header = Header(
+            environment=spec_of(config.main_rules).version,
+            rules=[group.rules.to_dict() for group in config.groups],
+            network=config.network.kind,
+            activation=self.network.activation,
+            value_scale=(100 if config.reward == "points" else 1) / config.ppo.reward_scale,
+            steps=self.steps,
+        )
+        return Weights(
+            header, {name: t.cpu().numpy().copy() for name, t in self.network.state_dict().items()}
+        )
+
+    def agent(self, name: str = "learner") -> LearnedAgent:
+        return LearnedAgent(self.weights(), self.config.main_rules, name)
+
+    def _reinforce(self) -> dict[str, float]:
+        model, config = self._model, self.config
+        done = (self.steps - config.imitation.steps) / (config.steps - config.imitation.steps)
+        model._current_progress_remaining = 1 - done
+        model.collect_rollouts(self.arena, self._callback, model.rollout_buffer, config.ppo.rollout)
+        model.train()
+        logged = model.logger.name_to_value
+        figures = {ours: float(logged[theirs]) for ours, theirs in _PPO_FIGURES.items()}
+        return {**figures, "entropy": -float(logged["train/entropy_loss"])}
+
+    def _imitate(self) -> dict[str, float]:
+        """The teacher plays, and the network learns its moves and what they earn."""
+        model, config, buffer = self._model, self.config, self._model.rollout_buffer
+        buffer.reset()
+        for _ in range(config.ppo.rollout):
+            inputs, masks, actions = (
+                model._last_obs,
+                self.arena.action_masks(),
+                self.arena.moves_of(self._teachers),
+            )
+            model._last_obs, rewards, dones, _ = self.arena.step(actions)
+            starts, model._last_episode_starts = model._last_episode_starts, dones
+            buffer.add(
+                inputs, actions, rewards, starts, self._values(inputs), torch.zeros(1), action_masks=masks
+            )
+        buffer.compute_returns_and_advantage(self._values(model._last_obs), dones)
+
+        optimizer, figures = self.policy.optimizer, []
+        optimizer.param_groups[0]["lr"] = config.imitation.learning_rate
+        for batch in buffer.get(config.ppo.minibatch // 4 + 1):
+            values, log_chance, entropy = self.policy.evaluate_actions(
+                batch.observations, batch.actions.long(), batch.action_masks
+            )
+            losses = -log_chance.mean(), (values.flatten() - batch.returns).square().mean(), entropy.mean()
+            optimizer.zero_grad()
+            (
+                losses[0] + config.ppo.value_weight * losses[1] - config.imitation.entropy * losses[2]
+            ).backward()
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), model.max_grad_norm)
+            optimizer.step()
+            figures.append([loss.item() for loss in losses])
+        return dict(
+            zip(("policy_loss", "value_loss", "entropy"), np.mean(figures, axis=0).tolist(), strict=True)
+        )
+
+    def _values(self, inputs: Any) -> torch.Tensor:
+        with torch.no_grad():
+            return self.policy.predict_values(torch.as_tensor(inputs, device=self._model.device))
+
+    def _reseed(self) -> None:
+        seed = derive_seed(self.config.seed, f"update {self.steps}")
+        self._random.bit_generator.state = np.random.PCG64(seed).state
+        self.league.fill_places(self._random)
+        for player in self._stateful:
+            player._calls = self.steps << 20
+
+    def _player(self, spec: str, group: Group) -> Any:
+        player = load(spec, group.rules, derive_seed(self.config.seed, "opponents"))
+        if hasattr(player, "_calls"):
+            self._stateful.append(player)
+        return player
+
+    def _seat(self, group: Group, live: Any, history: bool) -> LearnerTables:
+        opponents = [] if live is None else resolve_opponents(live, group.rules, self.config.seed)
+        for spec, weight in group.opponents.items() if live is None else ():
+            players = self.league.new_places(group.rules) if spec == SELF else [self._player(spec, group)]
+            opponents += [(player, weight / len(players)) for player in players]
+        reward = REWARDS.index(self.config.reward)
+        return LearnerTables(group.rules, group.tables, opponents, reward=reward, history=history)
+
+    def _maskable_ppo(self) -> MaskablePPO:
+        ppo = self.config.ppo
+        model = MaskablePPO(
+            ListPolicy,
+            self.arena,
+            learning_rate=lambda remaining: ppo.learning_rate * remaining,
+            n_steps=ppo.rollout,
+            batch_size=ppo.minibatch,
+            n_epochs=ppo.epochs,
+            gamma=ppo.gamma,
+            gae_lambda=ppo.gae_lambda,
+            clip_range=ppo.clip,
+            ent_coef=ppo.entropy,
+            vf_coef=ppo.value_weight,
+            rollout_buffer_class=ListBuffer,
+            rollout_buffer_kwargs={"random": self._random},
+            policy_kwargs={"network": self.network.to(_device(self.config.device)), "random": self._random},
+            device=self.config.device,
+        )
+        model.set_logger(Logger(None, []))
+        return model
+
+    def _copy_weights(self, spec: str) -> None:
+        agent = load(spec, self.config.main_rules)
+        require(isinstance(agent, LearnedAgent), f"start_from needs weights, and {spec} has none")
+        theirs, ours = agent._weights, self.weights()
+        shapes = [
+            {name: tensor.shape for name, tensor in weights.tensors.items()} for weights in (theirs, ours)
+        ]
+        fits = shapes[0] == shapes[1] and theirs.header.activation == ours.header.activation
+        require(fits, f"start_from: the network of {spec} is not of the kind and widths in this config")
+        self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in theirs.tensors.items()})
+
+
+@contextlib.contextmanager
+def limited_threads(threads: int) -> Iterator[None]:
+    """Sums depend on the number of threads, and NumPy's and torch's pools would fight over the cores."""
+    before = torch.get_num_threads()
+    with threadpool_limits(1, "blas"):
+        torch.set_num_threads(threads)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
+
+
+def _device(name: str) -> torch.device:
+    """Stable-Baselines3 would fall back to the CPU in silence."""
+    try:
+        return torch.zeros(1, device=name).cpu().new_zeros(1, device=name).device
+    except Exception as error:
+        raise InputError(f"The device {name!r} cannot be used: {str(error).splitlines()[0][:200]}") from None
+
+
+def _require_room(config: Config, arena: Arena) -> None:
+    import psutil
+
+    needed, memory = 4 * config.steps_an_update * arena.input_size, psutil.virtual_memory().total
+    sizes = f"needs {needed / 1e9:,.1f} GB; this machine has {memory / 1e9:,.1f} GB"
+    require(
+        needed < memory, f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout) {sizes}"
+    )

@@ -1,0 +1,81 @@
+"""Tune the weights of `expert` by an evolution strategy, and print them.
+
+    python -m benchmarks.tune_expert PLAYERS [--rounds N]
+
+A candidate meets tables of `greedy`, of the sparring bots and of the weights so far. The result
+belongs in a new version of the bot: a released one never changes.
+"""
+
+import argparse
+from typing import Any
+
+import numpy as np
+
+from rummy_env import Rules
+from rummy_env._games import spec_of
+from rummy_env._seeds import key_of
+from rummy_env.bots.basic.counting import counting_move
+from rummy_env.bots.basic.greedy import greedy_move
+from rummy_env.bots.basic.styles import EXPERTS, SPARRING, STYLE
+from rummy_env.engine.flow import move, start_episode
+from rummy_env.engine.streams import fork
+from rummy_env.engine.table import Tables
+
+# How far each weight is moved to see what it does. `per_turn` is the unit of the alarm, and stays.
+STEPS = {
+    **{"small_out": 0.04, "big_out": 0.05, "winning_out": 0.08, "partner": 0.012, "point": 0.006},
+    **{"upcard_margin": 0.15, "feeds": 0.2, "near_known": 0.06, "open_melds": 0.02, "near_refused": 0.025},
+    **{"per_turn": 0, "short_hand": 5, "open_play": 3, "per_known": 1.5, "per_held_point": 0.06},
+    **{"per_left_card": 0.8, "per_winning_out": 1.2, "patience": 2.5},
+}
+DANGERS = ("feeds", "near_known", "open_melds", "near_refused")  # Never below 0: it does not feed on purpose.
+PAIRS, DEALS = 16, 400
+
+
+def mean_points(tables: Tables, own: Any, rivals: Any, key: int, deals: int) -> float:
+    """Net points a hand of the style `own[0]`. Deals take turns through the seats and the rivals."""
+    table, total = tables[0], 0
+    table.key = key
+    for deal in range(deals):
+        start_episode(table, deal)
+        seat, rival = deal % table.players, deal // table.players % (len(rivals) + 1)
+        while not table.over:
+            noise = fork(key, table.moves)
+            if table.player != seat and rival == len(rivals):
+                move(table, greedy_move(table, noise))
+            else:
+                move(table, counting_move(table, own[0] if table.player == seat else rivals[rival], noise))
+        total += table.net[seat]
+    return total / deals
+
+
+def tune(players: int, rounds: int) -> dict[str, float]:
+    rules = Rules(players=players)
+    spec = spec_of(rules)
+    tables, play = spec.new_tables(rules, 1), spec.kernel(mean_points)
+    steps = np.array([STEPS[name] for name in STYLE.names])
+    weights = np.array(EXPERTS[players - 2].item())
+    dangers = np.isin(STYLE.names, DANGERS)
+    random = np.random.default_rng(players)
+    for done in range(rounds):
+        rivals = np.concatenate([SPARRING, weights.view(STYLE), weights.view(STYLE)])
+        directions = random.standard_normal((PAIRS, len(steps)))
+        scores = np.empty((PAIRS, 2))
+        for pair, direction in enumerate(directions):
+            key = key_of(done * PAIRS + pair, "tuning")  # Both of a pair play the same deals.
+            for side, sign in enumerate((1, -1)):
+                candidate = weights + sign * steps * direction
+                scores[pair, side] = play(tables, candidate.view(STYLE), rivals, key, DEALS)
+        gains = scores[:, 0] - scores[:, 1]
+        weights += (1 - done / rounds) * steps * (gains / gains.std() @ directions) / PAIRS
+        weights[dangers] = weights[dangers].clip(0)
+    return {name: float(f"{weight:.3g}") for name, weight in zip(STYLE.names, weights, strict=True)}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("players", type=int, nargs="+")
+    parser.add_argument("--rounds", type=int, default=300)
+    arguments = parser.parse_args()
+    for size in arguments.players:
+        print(size, tune(size, arguments.rounds), flush=True)
