@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from rummy_agents._training import Run as Run
     from rummy_agents._training import resume as resume
     from rummy_agents._training import train as train
+    from rummy_agents._viewing import advise as advise
+    from rummy_agents._viewing import play as play
+    from rummy_agents._viewing import replay as replay
+    from rummy_agents._viewing import watch as watch
 
 _HOMES = {
     "_evaluation": ("Evaluation", "evaluate"),

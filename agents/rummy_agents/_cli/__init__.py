@@ -8,11 +8,11 @@ from typing import Any
 
 import typer
 
-from rummy_agents._cli import evaluating, training
+from rummy_agents._cli import evaluating, training, viewing
 from rummy_env._checks import InputError, MissingExtraError
 
 app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
-for _commands in (training, evaluating):
+for _commands in (training, evaluating, viewing):
     app.add_typer(_commands.app)
 
 

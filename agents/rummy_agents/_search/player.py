@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rummy_agents._rollouts import play_out
+from rummy_agents._search.rollouts import play_out
 from rummy_env._checks import whole_number
 from rummy_env._players import require_move
 from rummy_env._seeds import key_of

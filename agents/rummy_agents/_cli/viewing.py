@@ -1,0 +1,5 @@
+"""`rummy watch`, `replay`, `play` and `advise`."""
+
+import typer
+
+app = typer.Typer()
