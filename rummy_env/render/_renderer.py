@@ -1,22 +1,64 @@
-"""What an environment's `render_mode` does."""
+"""What an environment's `render_mode` does. pygame is imported only when a picture is asked for."""
 
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from rummy_env._checks import require_extra
 from rummy_env.game import Game
 from rummy_env.render._text import render_text
+from rummy_env.render._view import view_of
 
-RENDER_MODES = ["ansi"]
+if TYPE_CHECKING:
+    from rummy_env.render._window import Window
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 FRAMES_A_SECOND = 2
+
+_RESULT_SECONDS = 2
+
+
+def render_image(
+    game: Game, seat: int | None = None, names: Sequence[str] | None = None
+) -> NDArray[np.uint8]:
+    """The table as an array of shape (720, 1280, 3), with all cards showing or as `seat` sees it."""
+    require_extra("render", "A picture", "pygame")
+    from rummy_env.render._picture import paint, pixels
+
+    return pixels(paint(view_of(game, seat, names)))
 
 
 class Renderer:
     """Draws games in one mode, with all cards showing or as one seat sees them."""
 
     def __init__(self, mode: str, seat: int | None = None) -> None:
+        if mode != "ansi":
+            require_extra("render", f"render_mode={mode!r}", "pygame")
         self.mode, self.seat = mode, seat
+        self._window: Window | None = None
 
     def draw(self, game: Game) -> Any:
-        return render_text(game, self.seat)
+        if self.mode == "human":
+            return self._show(game)
+        return render_text(game, self.seat) if self.mode == "ansi" else render_image(game, self.seat)
 
     def close(self) -> None:
-        pass
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def _show(self, game: Game) -> None:
+        from rummy_env.render._picture import paint
+        from rummy_env.render._window import Window, has_display
+
+        if self._window is None and not has_display():
+            warnings.warn("There is no display, so render_mode='human' prints the table.", stacklevel=1)
+            print(render_text(game, self.seat), end="\n\n")
+            return
+        self._window = self._window or Window()
+        if not self._window.closed:
+            view = view_of(game, self.seat)
+            self._window.show(paint(view), _RESULT_SECONDS if view.result else 1 / FRAMES_A_SECOND)

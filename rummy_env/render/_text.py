@@ -1,18 +1,46 @@
-"""A table as plain ASCII text."""
+"""A table as plain text."""
+
+from collections.abc import Sequence
 
 from rummy_env.game import Game
+from rummy_env.render._view import Choice, Seat, TableMeld, View, between_hands, view_of
 
 
-def render_text(game: Game, seat: int | None = None) -> str:
-    """The table with all cards showing, or as `seat` sees it."""
-    lines = [f"Turn {game.turn}, stock {len(game.stock)}", f"Discards: {' '.join(game.discards)}"]
-    lines += [f"Meld of player {meld.owner}: {' '.join(meld.cards)}" for meld in game.melds]
-    for player, score in enumerate(game.scores):
-        hand = game.hand(player)
-        visible = hand if seat in (None, player) else game.shown(player)
-        marker = ">" if player == game.player and not game.is_over else " "
-        cards = " ".join([*visible, *["??"] * (len(hand) - len(visible))])
-        lines.append(f"{marker} Player {player} ({score}): {cards}")
-    if moves := game.history(game.player if seat is None else seat):
-        lines.append(f"Last move: player {moves[-1].player}, {moves[-1].text}")
-    return "\n".join(lines)
+def render_text(game: Game, seat: int | None = None, names: Sequence[str] | None = None) -> str:
+    """The table with all cards showing, or as `seat` sees it. Between two hands, it shows both."""
+    text = text_of(view_of(game, seat, names))
+    return f"{text}\n\n{text_of(view_of(game, seat, names, linger=False))}" if between_hands(game) else text
+
+
+def text_of(view: View) -> str:
+    width = max(len(seat.name) for seat in view.seats)
+    lines = [f"{view.title}, deal {view.deal}, turn {view.turn}"]
+    for number, seat in enumerate(view.seats):
+        marker, points = ">" if number == view.mover else " ", f" ({seat.points:+})" if view.result else ""
+        lines.append(f"{marker} {seat.name:{width}} {seat.score:4}{points:8} {_hand(seat)}".rstrip())
+    lines.append(f"Stock: {view.stock}   Discards: {' '.join(view.discards) or 'none'}")
+    lines += [f"Meld of {view.seats[meld.owner].name}: {_meld(meld, view)}" for meld in view.melds]
+    lines += [f"{label}: {text}" for label, text in view.details]
+    if view.moves:
+        lines.append(f"Last move: {last_move(view)}")
+    return "\n".join(filter(None, [*lines, view.result, view.match_result]))
+
+
+def last_move(view: View) -> str:
+    return f"{view.seats[view.moves[-1].seat].name} {view.moves[-1].text}"
+
+
+def odds(choice: Choice, most: int = 3) -> str:
+    moves = ", ".join(f"{move} {probability:.0%}" for move, probability in choice.probabilities[:most])
+    return moves if choice.value is None else f"{moves}; value {choice.value:+.1f}"
+
+
+def _hand(seat: Seat) -> str:
+    return " | ".join(" ".join(group) for group in (*seat.groups, ["??"] * seat.hidden) if group)
+
+
+def _meld(meld: TableMeld, view: View) -> str:
+    return " ".join(
+        card if player == meld.owner else f"{card}({view.seats[player].name})"
+        for card, player in zip(meld.cards, meld.played_by, strict=True)
+    )

@@ -1,0 +1,113 @@
+"""`advise`: an agent's moves in order of preference."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rummy_agents._loading import resolve
+from rummy_agents._viewing.seating import odds_and_value
+from rummy_env._checks import InputError, require, shown, whole_number
+from rummy_env._games import spec_of
+from rummy_env.actions import DRAW_STOCK
+from rummy_env.cards import Card, parse_cards
+from rummy_env.game import Game
+from rummy_env.rules import BaseRules
+
+
+class Option(NamedTuple):
+    move: str
+    probability: float | None = None  # A learned agent's.
+    points: float | None = None  # The mean net points of a search's rollouts.
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Every legal move, the best first. An agent that only names its move leaves the others unranked."""
+
+    agent: str
+    moves: list[Option]
+    value: float | None = None
+
+    def __str__(self) -> str:
+        width = max(len(option.move) for option in self.moves)
+        lines = [f"{rank:>3}  {move:{width}}  {figure:>12}".rstrip() for rank, move, figure in self._rows()]
+        return "\n".join([self._heading(), *lines])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in self._rows())
+        return f"<table><caption>{html.escape(self._heading())}</caption>{rows}</table>"
+
+    def _heading(self) -> str:
+        if self.moves[0].probability is None and self.moves[0].points is None:
+            return f"{self.agent} names one move, and does not rank the others"
+        return f"{self.agent} prefers" + ("" if self.value is None else f" (value {self.value:+.1f})")
+
+    def _rows(self) -> list[tuple[str, str, str]]:
+        figures = [figure(option) for option in self.moves]
+        return [
+            (str(place + 1) if figures[place] or not place else "-", option.move, figures[place])
+            for place, option in enumerate(self.moves)
+        ]
+
+
+def figure(option: Option) -> str:
+    if option.probability is not None:
+        return f"{option.probability:.1%}"
+    return "" if option.points is None else f"{option.points:+.1f} points"
+
+
+def advise(game: Game, agent: Any = "champion", seed: int = 0) -> Advice:
+    """What `agent` would do as the player to move, from what that player may know."""
+    require(isinstance(game, Game), f"advise takes a Game, as from Game.from_position, not {shown(game)}")
+    require(not game.is_over, "The game is over, so there is no move to advise")
+    return advice_of(resolve(agent, game.rules, seed), game)
+
+
+def advice_of(agent: Any, game: Game) -> Advice:
+    if thought := odds_and_value(agent, game):
+        odds, value = thought
+        return Advice(agent.name, [Option(game.describe(action), p) for action, p in odds.items()], value)
+    choice = agent.act(game)
+    points = agent.scores(game) if hasattr(agent, "scores") else {}
+    ranked = sorted(game.legal_actions(), key=lambda action: (action != choice, -points.get(action, 0)))
+    return Advice(agent.name, [Option(game.describe(action), points=points.get(action)) for action in ranked])
+
+
+def typed_position(
+    rules: BaseRules,
+    hand: str,
+    discards: str,
+    melds: Sequence[str] = (),
+    others: Sequence[int] = (),
+    drew: str | None = None,
+    moves: Sequence[str] = (),
+) -> Game:
+    """Player 0's turn, from the words of `rummy advise`. Unnamed cards are hidden from the adviser."""
+    cards, full = parse_cards(hand), spec_of(rules).hand_size(rules)
+    if drew is not None:
+        cards = [card for card in cards if card != Card(drew)]  # It may be typed with the hand, too.
+    require(
+        len(cards) <= full,
+        f"A turn starts with at most {full} cards. Name the card from the stock with --drew, "
+        "or leave the card on the discards and add --then 'draw discard'",
+    )
+    sizes = list(others) or [full] * (rules.players - 1)
+    require(len(sizes) == rules.players - 1, f"Give --other once for each of {rules.players - 1} opponents")
+    game = Game.from_position(rules, [cards, *sizes], [_meld(meld, rules) for meld in melds], discards, drew)
+    if drew is not None:
+        game.play(DRAW_STOCK)
+    for move in moves:
+        require(game.actions.parse(move) != DRAW_STOCK, "Name the card from the stock with --drew")
+        game.play(move)
+        require(game.player == 0 and not game.hands_played, f"Your turn is over after {shown(move)}")
+    return game
+
+
+def _meld(text: str, rules: BaseRules) -> tuple[int, str]:
+    owner, _, cards = text.rpartition(":")
+    try:
+        seat = int(owner or 1)
+    except ValueError:
+        raise InputError(f"A meld is a seat and cards, as in '1:4c 5c 6c', not {shown(text)}") from None
+    return whole_number("a meld's seat", seat, 0, rules.players - 1), cards

@@ -1,0 +1,118 @@
+"""`play`: a person against agents."""
+
+import os
+import secrets
+import sys
+import webbrowser
+from contextlib import suppress
+from typing import Any
+
+from rich.console import Console
+
+from rummy_agents._viewing.seating import agent_list, rules_for
+from rummy_agents._viewing.sitting import Sitting
+from rummy_agents._viewing.terminal import coloured
+from rummy_agents._viewing.watching import SPEED, Replay, checked_output, checked_speed
+from rummy_env._checks import InputError, require_extra, whole_number
+from rummy_env._files import PathLike
+from rummy_env._games import spec_of
+from rummy_env._players import PlayerError
+from rummy_env.render._text import last_move, text_of
+from rummy_env.render._view import View
+from rummy_env.rules import BaseRules
+
+_PROMPTS = {
+    "move": "Your move or its number, hint, save FILE, or quit: ",
+    "deal": "Enter for the next hand, save FILE, or quit: ",
+    "game": "new for another game, save FILE, or quit: ",
+}
+
+
+def play(
+    *opponents: Any,
+    rules: BaseRules | None = None,
+    seed: int | None = None,
+    seat: int = 0,
+    hint: Any = "champion",
+    out: PathLike | None = None,
+    terminal: bool = False,
+    port: int = 0,
+    browser: bool = True,
+    speed: float = SPEED,
+) -> Replay:
+    """Play against these agents, by default the champion, until you quit. Gives your last game.
+
+    `hint` is the agent that hints come from. `out` is a record that is kept up to date as you play.
+    The page is served on this machine alone, on a free port unless you name one.
+    """
+    agents = agent_list(opponents) or ["champion"] * (1 if rules is None else _players(rules) - 1)
+    rules = rules_for(rules, len(agents) + 1)
+    seat, port = whole_number("seat", seat, 0, rules.players - 1), whole_number("port", port, 0, 65535)
+    seed = secrets.randbits(64) if seed is None else whole_number("seed", seed, 0)
+    speed, file = checked_speed(speed), None if out is None else checked_output(out, [".json"])
+    if not terminal:
+        require_extra("web", "Playing in the browser", "starlette", "uvicorn")
+    sitting = Sitting(agents, rules, seat, seed, hint, file)
+    with suppress(KeyboardInterrupt, EOFError):
+        if terminal:
+            _in_terminal(sitting)
+        else:
+            _in_browser(sitting, port, browser, speed)
+    return sitting.last_played()
+
+
+def _players(rules: BaseRules) -> int:
+    spec_of(rules)
+    return rules.players
+
+
+def _in_browser(sitting: Sitting, port: int, browser: bool, speed: float) -> None:
+    from rummy_agents._viewing.server import serving
+
+    with serving(sitting, port, speed) as (address, stopped):
+        print(f"Play at {address} (Ctrl-C stops)", flush=True)
+        has_desktop = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+        if browser and has_desktop:
+            webbrowser.open(address)
+        while not stopped.wait(0.2):  # Windows hears no Ctrl-C during one long wait.
+            pass
+
+
+def _in_terminal(sitting: Sitting) -> None:
+    console = Console(soft_wrap=True)
+
+    def say(text: str) -> None:
+        console.print(coloured(text, console))
+
+    say(_turn(sitting, []))
+    while (line := input(_PROMPTS[sitting.waits_for]).strip()).lower() not in ("quit", "q", "exit"):
+        try:
+            say(_answer(sitting, line))
+        except PlayerError:
+            raise
+        except InputError as error:
+            say(str(error))
+
+
+def _answer(sitting: Sitting, line: str) -> str:
+    word, _, rest = line.partition(" ")
+    word, legal = word.lower(), sitting.legal()
+    if word == "hint":
+        return str(sitting.hint())
+    if word == "save":
+        sitting.record().save(rest.strip())
+        return f"Wrote {rest.strip()}"
+    if word == "new":
+        return _turn(sitting, sitting.new_game())
+    if not line:
+        return _turn(sitting, sitting.deal() if sitting.waits_for == "deal" else [])
+    if line.isdecimal() and len(line) < 9 and legal:
+        line = str(legal[whole_number("A move's number", int(line), 1, len(legal)) - 1])
+    return _turn(sitting, sitting.play(line))
+
+
+def _turn(sitting: Sitting, views: list[View]) -> str:
+    """What has happened, the table, and the legal moves."""
+    moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(sitting.legal(), 1)]
+    menu = ["".join(moves[start : start + 3]).rstrip() for start in range(0, len(moves), 3)]
+    return "\n".join([*(last_move(view) for view in views if view.moves), "", text_of(sitting.view()), *menu])

@@ -1,0 +1,138 @@
+"""A person's games against agents, whether in the browser or in the terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rummy_agents._loading import resolve
+from rummy_agents._viewing.advice import Advice, advice_of
+from rummy_agents._viewing.seating import Seated
+from rummy_agents._viewing.watching import Replay
+from rummy_env._checks import IllegalMoveError, InputError, require
+from rummy_env._seeds import derive_seed
+from rummy_env.actions import Action
+from rummy_env.cards import parse_cards
+from rummy_env.game import Game
+from rummy_env.render._view import View, between_hands, view_of
+from rummy_env.rules import BaseRules
+
+
+class Sitting:
+    """Each method that changes the game gives the person's view of every move that followed."""
+
+    def __init__(
+        self,
+        opponents: Sequence[Any],
+        rules: BaseRules,
+        seat: int,
+        seed: int,
+        adviser: Any,
+        out: Path | None = None,
+    ) -> None:
+        seats = [other for other in range(rules.players) if other != seat]
+        self._seated = Seated(dict(zip(seats, opponents, strict=True)), rules, seed)
+        self._adviser = resolve(adviser, rules, seed)
+        self.seat, self._seed, self._out = seat, seed, out
+        self.step = 0  # Counts changes, so that a page which has fallen behind can be told.
+        self._games = 0
+        self._file: Path | None = None
+        self._earlier: Replay | None = None
+        self._begin(Game(rules, seed))
+
+    @property
+    def waits_for(self) -> str:
+        """`"move"`, `"deal"` after a hand of a match, or `"game"` once nothing is left to play."""
+        if self._hand_ended:
+            return "deal"
+        return "move" if self.game.player == self.seat and not self.game.is_over else "game"
+
+    def view(self) -> View:
+        return view_of(self.game, self.seat, self._seated.names, linger=self._hand_ended)
+
+    def legal(self) -> list[Action]:
+        moves = self.game.legal_actions() if self.waits_for == "move" else []
+        return [self.game.actions[action] for action in moves]
+
+    def hint(self) -> Advice:
+        self._require_turn()
+        return advice_of(self._adviser, self.game)
+
+    def record(self) -> Replay:
+        return Replay(self.game, self._seated.names, self._seated.opinions)
+
+    def last_played(self) -> Replay:
+        """The last game in which the person made a move."""
+        return self.record() if self._has_moved or self._earlier is None else self._earlier
+
+    def play(self, move: str) -> list[View]:
+        """A lay-off needs no place if it fits only one."""
+        self._require_turn()
+        action = self._meant(move)
+        if action not in self.game.legal_actions():
+            raise IllegalMoveError(f"You cannot play {move.strip()}: {self._why_not(action)}")
+        self.game.play(action)
+        self._has_moved, self._hand_ended = True, between_hands(self.game)
+        return self._go_on()
+
+    def deal(self) -> list[View]:
+        require(self.waits_for == "deal", "This hand has not ended")
+        self._hand_ended = False
+        return self._go_on()
+
+    def new_game(self) -> list[View]:
+        self._games += 1
+        self._earlier = self.last_played()
+        return self._begin(Game(self.game.rules, derive_seed(self._seed, f"game {self._games}")))
+
+    def _begin(self, game: Game) -> list[View]:
+        self.game, self._file = game, None
+        self._has_moved = self._hand_ended = False
+        self._seated.start_episode()
+        return self._go_on()
+
+    def _go_on(self) -> list[View]:
+        self.step += 1
+        views = [self.view()]
+        try:
+            while not (self.game.is_over or self._hand_ended or self.game.player == self.seat):
+                self._seated.move(self.game)
+                self._hand_ended = between_hands(self.game)
+                views.append(self.view())
+        finally:
+            self._keep()
+        return views
+
+    def _keep(self) -> None:
+        """Each game gets a file of its own, and no file from before is written over."""
+        if self._out is None or not self._has_moved:
+            return
+        number = 1
+        while self._file is None:
+            file = self._out.with_stem(f"{self._out.stem}-{number}") if number > 1 else self._out
+            self._file, number = None if file.exists() else file, number + 1
+        self.record().save(self._file)
+
+    def _require_turn(self) -> None:
+        require(self.waits_for == "move", "It is not your turn: this hand is over")
+
+    def _meant(self, move: str) -> int:
+        verb, *words = move.lower().replace(",", " ").split() or [""]
+        forms = [(n, action) for n, action in enumerate(self.game.actions) if action.verb == verb]
+        if not forms or not forms[0][1].cards:
+            return self.game.actions.parse(move)
+        places = {action.place for _, action in forms}
+        place = words.pop() if words and words[-1] in places else None
+        cards, sizes = sorted(parse_cards(words)), {len(action.cards) for _, action in forms}
+        needed = "one card" if sizes == {1} else f"{min(sizes)} to {max(sizes)} cards"
+        require(len(cards) in sizes, f"That takes {needed}, not {len(cards)}")
+        meant = [n for n, action in forms if sorted(action.cards) == cards and place in (None, action.place)]
+        require(meant, f"You cannot play {move.strip()}: these cards are neither a set nor a run")
+        legal = [n for n in meant if n in self.game.legal_actions()]
+        require(len(legal) < 2, f"{cards[0]} fits both a set and a run: choose which")
+        if not legal and len(meant) > 1:
+            reasons = dict.fromkeys(self._why_not(action) for action in meant)
+            raise InputError(f"You cannot play {move.strip()}: {', and '.join(reasons)}")
+        return (legal or meant)[0]
+
+    def _why_not(self, action: int) -> str:
+        return str(self.game._refusal(action)).partition("): ")[2]

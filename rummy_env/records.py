@@ -1,0 +1,165 @@
+"""Records: small JSON files that replay an episode exactly."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+from rummy_env import _saved_games
+from rummy_env._checks import InputError, require, shown, whole_number
+from rummy_env._files import PathLike, parse_document, read_text, write_atomically
+from rummy_env._games.saving import require_keys
+from rummy_env.engine.table import copy_tables
+from rummy_env.game import Game
+
+__all__ = ["MAX_BYTES", "MAX_MOVES", "Opinion", "Record"]
+
+MAX_BYTES = 2**25
+MAX_MOVES = 100_000
+
+_FORMAT = "rummy-env/record"
+_VERSION = 1
+_KEYS = ["format", "version", "names", "game", "opinions", "checksum"]
+_LONGEST_NAME = 200
+_MOST_PROBABILITIES = 8
+_LARGEST_VALUE = 1e12
+
+
+class Opinion(NamedTuple):
+    """What an agent thought before a move: its likeliest moves, by their texts, and what it expected."""
+
+    probabilities: dict[str, float]
+    value: float | None = None
+
+
+class Record:
+    """An episode as far as it has been played, with its players' names. It holds every card.
+
+    `opinions` has an `Opinion` for some of the moves, by the move's place in `actions`.
+    """
+
+    def __init__(
+        self, game: Game, names: Sequence[str] | None = None, opinions: Mapping[int, Opinion] | None = None
+    ) -> None:
+        require(isinstance(game, Game), f"A record is made of a Game, not {shown(game)}")
+        self._game = game.copy()
+        self.actions = tuple(entry[2] for entry in game._entries[game._start_at :])
+        require_length(len(self.actions))
+        self.names = checked_names(names, game.rules.players)
+        self.opinions = {
+            whole_number("an opinion's move", move, 0, len(self.actions) - 1): _checked(opinion, game)
+            for move, opinion in (opinions or {}).items()
+        }
+
+    def start(self) -> Game:
+        """The game before the first of `actions`."""
+        return Game._at(self._game.rules, copy_tables(self._game._start))
+
+    def end(self) -> Game:
+        """The game after the last of `actions`."""
+        return self._game.copy()
+
+    def to_json(self) -> str:
+        game = json.loads(self._game.to_json())
+        opinions = [{"move": move, **opinion._asdict()} for move, opinion in sorted(self.opinions.items())]
+        values = (_FORMAT, _VERSION, self.names, game, opinions, _checksum(game, opinions))
+        lines = (f'"{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True))
+        text = "{\n" + ",\n".join(lines) + "\n}\n"
+        require(len(text) <= MAX_BYTES, f"The record would be larger than the limit of {MAX_BYTES:,} bytes")
+        return text
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, self.to_json())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Open what `to_json` wrote, or what `Game.to_json` wrote. Every move is checked by the rules."""
+        return cls._open(text, "the record")
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        return cls._open(read_text(path, "record", MAX_BYTES), f"the record {path}")
+
+    @classmethod
+    def _open(cls, text: str | bytes, what: str) -> Self:
+        try:
+            if _is_saved_game(text):
+                return cls(_game_from(json.loads(text)))
+            document = parse_document(text, _FORMAT, _VERSION, MAX_BYTES)
+            require_keys(document, _KEYS, "it")
+            game, opinions = document["game"], document["opinions"]
+            record = cls(_game_from(game), document["names"], _opinions_from(opinions))
+            require(document["checksum"] == _checksum(game, opinions), "it was edited: its checksum is wrong")
+        except InputError as error:
+            raise InputError(f"Cannot open {what}: {error}") from None
+        return record
+
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{n!r} {score}" for n, score in zip(self.names, self._game.scores, strict=True))
+        return f"<{type(self).__name__} of {self._game.rules.game}: {len(self.actions):,} moves; {scores}>"
+
+
+def require_length(moves: int) -> None:
+    require(moves <= MAX_MOVES, f"The episode is longer than a record's limit of {MAX_MOVES:,} moves")
+
+
+def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
+    if names is None:
+        return tuple(f"Player {seat}" for seat in range(players))
+    texts = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    require(texts and len(names) == players, f"names must be a list of {players} texts, not {shown(names)}")
+    return tuple(name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in names)
+
+
+def _checked(opinion: Opinion, game: Game) -> Opinion:
+    require(isinstance(opinion, Opinion), f"{shown(opinion)} is not an Opinion")
+    moves, value = opinion
+    usable = isinstance(moves, dict) and all(isinstance(move, str) for move in moves)
+    require(
+        usable and len(moves) <= _MOST_PROBABILITIES,
+        f"an opinion maps up to {_MOST_PROBABILITIES} moves' texts to probabilities",
+    )
+    return Opinion(
+        {game.describe(game.actions.parse(m)): _number("a probability", p, 0, 1) for m, p in moves.items()},
+        None if value is None else _number("a value", value, -_LARGEST_VALUE, _LARGEST_VALUE),
+    )
+
+
+def _number(name: str, value: Any, low: float, high: float) -> float:
+    usable = isinstance(value, Real) and not isinstance(value, bool) and low <= value <= high  # type: ignore[operator]
+    require(usable, f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
+    return float(value)
+
+
+def _is_saved_game(text: str | bytes) -> bool:
+    try:
+        parse_document(text, _saved_games.FORMAT, newest=2**63, limit=MAX_BYTES)
+    except InputError:
+        return False
+    return True
+
+
+def _game_from(document: Any) -> Game:
+    if isinstance(document, dict) and isinstance(moves := document.get("moves"), list):
+        require_length(len(moves))
+    try:
+        return Game.from_json(json.dumps(document))
+    except InputError as error:
+        raise InputError(str(error).removeprefix("Cannot open the saved game: ")) from None
+
+
+def _opinions_from(entries: Any) -> dict[int, Opinion]:
+    require(isinstance(entries, list), "its opinions are not a list")
+    opinions = {}
+    for entry in entries:
+        require_keys(entry, ["move", *Opinion._fields], "an opinion")
+        move = whole_number("an opinion's move", entry["move"], 0)
+        opinions[move] = Opinion(entry["probabilities"], entry["value"])
+    return opinions
+
+
+def _checksum(*parts: Any) -> str:
+    """Of the content, however a JSON tool lays it out or spells its numbers. Names are left free to edit."""
+    plain = json.loads(json.dumps(parts), parse_int=float)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,226 @@
+"""What there is to see at a table. Pictures, pages and texts are all made from a `View`, never from a game.
+
+So this is the one place that decides which cards a seat is shown.
+"""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rummy_env._checks import require, shown, whole_number
+from rummy_env._saved_games import Entry
+from rummy_env.actions import Action
+from rummy_env.cards import DECK, Card
+from rummy_env.engine.arranging import FEWEST_POINTS, Board, arrange
+from rummy_env.engine.cardsets import card_set, cards_in
+from rummy_env.game import Game, Meld
+from rummy_env.records import Opinion, Record, checked_names
+
+CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
+
+_RECENT_MOVES = 24
+_LONGEST_NAME = 32
+_PAST_TENSE = {
+    "meld": "melded",
+    "layoff": "laid off",
+    "discard": "discarded",
+    "knock": "knocked",
+    "pass": "passed",
+}
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    score: int
+    points: int  # Won or paid in this hand.
+    groups: tuple[tuple[Card, ...], ...]  # The cards that show: melds that they would make, then the others.
+    hidden: int
+
+
+@dataclass(frozen=True)
+class TableMeld:
+    kind: str  # "set" or "run", as a lay-off names it.
+    owner: int
+    cards: tuple[Card, ...]
+    played_by: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Played:
+    seat: int
+    text: str  # Such as "laid off 7c".
+    cards: tuple[Card, ...]  # Those that moved, if they show.
+    from_stock: bool
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An agent's opinion, beside the move that it made."""
+
+    seat: int
+    move: str
+    probabilities: list[tuple[str, float]]
+    value: float | None
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    deal: int  # From 1, as is `turn`.
+    turn: int
+    viewer: int | None
+    mover: int | None  # Nobody, once the hand has ended.
+    seats: list[Seat]
+    stock: int
+    discards: list[Card]
+    melds: list[TableMeld]
+    moves: list[Played]  # The latest of this hand.
+    details: list[tuple[str, str]]
+    result: str  # Of this hand, once it has ended.
+    match_result: str
+    choice: Choice | None
+
+
+def view_of(
+    game: Game,
+    seat: int | None = None,
+    names: Sequence[str] | None = None,
+    choice: Choice | None = None,
+    *,
+    linger: bool = True,
+) -> View:
+    """With `linger`, a finished hand of a match stays in view until the next one has had a move."""
+    require(isinstance(game, Game), f"Expected a Game, not {shown(game)}")
+    seat = checked_seat(seat, game)
+    names = _display_names(checked_names(names, game.rules.players))
+    earlier = game.last_hand if game.rules.is_match and not game.is_over else None
+    table = earlier if earlier and linger and between_hands(game) else game
+    deal = table.hands_played - table.is_over
+    details = [(label, _with_names(text, names)) for label, text in table.details.items()]
+    if earlier and table is game:
+        details.append(("Last hand", _result(earlier, names)))
+    return View(
+        title=game.rules.game.capitalize(),
+        deal=deal + 1,
+        turn=min(table.turn + 1, table.turn if table.is_blocked else game.rules.max_turns),
+        viewer=seat,
+        mover=None if table.is_over else table.player,
+        seats=[_seat(table, player, name, seat in (None, player)) for player, name in enumerate(names)],
+        stock=len(table.stock),
+        discards=table.discards,
+        melds=[_meld(meld) for meld in table.melds],
+        moves=[_played(game, entry, seat) for entry in game._entries[-_RECENT_MOVES:] if entry[0] == deal],
+        details=details,
+        result=_result(table, names) if table.is_over else "",
+        match_result=_match_result(game, names) if game.is_over and game.rules.is_match else "",
+        choice=choice if choice and seat in (None, choice.seat) else None,
+    )
+
+
+def views_of(record: Record, seat: int | None = None) -> Iterator[View]:
+    """Each deal, and the table after each move. An agent's last choice stays in view until the next."""
+    game, choice = record.start(), None
+    yield view_of(game, seat, record.names)
+    for number, action in enumerate(record.actions):
+        if number in record.opinions and seat in (None, game.player):
+            choice = _choice(game, action, record.opinions[number])
+        game.play(action)
+        yield view_of(game, seat, record.names, choice)
+        if between_hands(game):
+            choice = None
+            yield view_of(game, seat, record.names, linger=False)
+
+
+def count_views(record: Record) -> int:
+    end = record.end()
+    return 1 + len(record.actions) + max(end.hands_played - record.start().hands_played - end.is_over, 0)
+
+
+def between_hands(game: Game) -> bool:
+    """Whether the last move ended a hand, and the match goes on."""
+    return not game.is_over and bool(game._entries) and game._entries[-1][0] < game.hands_played
+
+
+def checked_seat(seat: int | None, game: Game) -> int | None:
+    return None if seat is None else whole_number("seat", seat, 0, game.rules.players - 1)
+
+
+def _choice(game: Game, action: int, opinion: Opinion) -> Choice:
+    ranked = sorted(opinion.probabilities.items(), key=lambda item: -item[1])
+    return Choice(game.player, game.describe(action), ranked, opinion.value)
+
+
+def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:
+    hand = game.hand(player)
+    visible = hand if is_open else game.shown(player)
+    groups = _grouped(card_set(visible), getattr(game.rules, "ace_high", False))
+    return Seat(name, game.scores[player], game.hand_points[player], groups, len(hand) - len(visible))
+
+
+@functools.lru_cache(maxsize=64)
+def _grouped(hand: int, ace_high: bool) -> tuple[tuple[Card, ...], ...]:
+    plan = arrange(hand, Board(0, 0, ace_high, True, FEWEST_POINTS))
+    sets = [tuple(cards) for _, cards in groupby(_by_rank(plan.sets), key=lambda card: card.rank)]
+    places = [place for place in range(64) if plan.runs >> place & 1]
+    runs = [  # Along a run, a place and its number in the list rise together.
+        tuple(DECK[13 * (place // 16) + place % 16 % 13] for _, place in run)
+        for _, run in groupby(enumerate(places), key=lambda pair: pair[1] - pair[0])
+    ]
+    return tuple(group for group in (*runs, *sets, _by_rank(plan.left)) if group)
+
+
+def _by_rank(cards: int) -> tuple[Card, ...]:
+    return tuple(sorted(cards_in(cards), key=lambda card: card.rank))
+
+
+def _meld(meld: Meld) -> TableMeld:
+    kind = "set" if meld.cards[0].rank == meld.cards[1].rank else "run"
+    return TableMeld(kind, meld.owner, meld.cards, meld.played_by)
+
+
+def _played(game: Game, entry: Entry, seat: int | None) -> Played:
+    _, mover, number, drawn, public = entry
+    action = game.actions[number]
+    seen = drawn and (public or seat in (None, mover))
+    cards = tuple(cards_in(drawn)) if seen else action.cards
+    return Played(mover, _told(action, " ".join(cards)), cards, action.place == "stock")
+
+
+def _told(action: Action, cards: str) -> str:
+    if action.verb == "draw":
+        return f"drew {cards or 'a card'}" if action.place == "stock" else f"picked up {cards}"
+    return f"{_PAST_TENSE.get(action.verb, action.verb)} {cards}".rstrip()
+
+
+def _result(hand: Game, names: Sequence[str]) -> str:
+    best = max(hand.hand_points)
+    if hand.is_blocked or best == 0:
+        return "Blocked: nobody scored" if hand.is_blocked else "Nobody scored"
+    return f"{names[hand.hand_points.index(best)]} won {best:,} point{'s' * (best > 1)}"
+
+
+def _match_result(game: Game, names: Sequence[str]) -> str:
+    leaders = [name for name, score in zip(names, game.scores, strict=True) if score == max(game.scores)]
+    if len(leaders) > 2 or len(leaders) == len(names):
+        return "The match was shared"
+    return f"{' and '.join(leaders)} {'won' if len(leaders) == 1 else 'shared'} the match"
+
+
+def _with_names(text: str, names: Sequence[str]) -> str:
+    return re.sub(r"\bplayer (\d)\b", lambda found: names[int(found[1])], text)
+
+
+@functools.lru_cache(maxsize=8)
+def _display_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Short, distinct, and free of anything that a terminal would obey. A path keeps its end."""
+    plain = ["".join(letter if letter.isprintable() else "?" for letter in name).strip() for name in names]
+    bare = [re.sub(r"-v\d+$", "", name) for name in plain]
+    plain = bare if len(set(bare)) == len(set(plain)) else plain  # A version matters only beside another.
+    plain = [name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in plain]
+    return tuple(
+        name if name and plain.count(name) == 1 else f"{name or 'Player'} {seat}"
+        for seat, name in enumerate(plain)
+    )

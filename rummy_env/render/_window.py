@@ -1,0 +1,55 @@
+"""A window that shows frames."""
+
+import os
+import sys
+import time
+
+from rummy_env.render._ink import Surface, pygame
+from rummy_env.render._layout import SIZE
+
+
+def has_display() -> bool:
+    """SDL falls back to a driver that shows nothing, and servers often ask for one."""
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))
+    if sys.platform not in ("win32", "darwin") and not named:
+        return False
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    return pygame.display.get_driver() not in ("dummy", "offscreen")
+
+
+class Window:
+    """It keeps nothing of pygame's, so an environment with a window can still be copied."""
+
+    def __init__(self) -> None:
+        self.closed = False
+
+    def show(self, frame: Surface, seconds: float) -> int | None:
+        """Show a frame for so long, or until a key is pressed, which it gives. Escape and Q close it."""
+        if self.closed:
+            return None
+        screen = pygame.display.get_surface() if pygame.display.get_init() else None
+        screen = screen or _open()
+        screen.blit(frame, (0, 0))
+        end = time.monotonic() + seconds
+        while True:
+            pygame.display.flip()
+            event = pygame.event.wait(max(1, round(1000 * min(end - time.monotonic(), 0.1))))
+            key = event.key if event.type == pygame.KEYDOWN else None
+            if event.type == pygame.QUIT or key in (pygame.K_ESCAPE, pygame.K_q):
+                self.close()
+            if self.closed or key is not None or time.monotonic() >= end:
+                return key
+
+    def close(self) -> None:
+        self.closed = True
+        pygame.display.quit()
+
+
+def _open() -> Surface:
+    pygame.display.init()
+    pygame.display.set_caption("Rummy")
+    os.environ.setdefault("PYGAME_FORCE_SCALE", "photo")  # Smooth, when the window is resized.
+    return pygame.display.set_mode(SIZE, pygame.SCALED | pygame.RESIZABLE)
