@@ -13,13 +13,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite.binding import get_host_cpu_name
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
+
+from rummy_env.engine.linking import PartCompiler, WholeCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without reference counts and division checks.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PLAIN = {"_nrt": False, "error_model": "numpy"}
+OPTIONS = {**_PLAIN, "pipeline_class": PartCompiler}
+_KERNEL_OPTIONS = {**_PLAIN, "pipeline_class": WholeCompiler, "nogil": True, "no_cfunc_wrapper": True}
 
 _PACKAGE = Path(__file__).parents[1]
 _LOCK = threading.Lock()
@@ -30,13 +36,7 @@ def compiled(function: Function) -> Function:
     return register_jitable(**OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
-    """Like `compiled`, and always merged into its callers.
-
-    Functions that serve more than one game need this: their copies for two games could
-    otherwise come out of the cache under one symbol.
-    """
-    return register_jitable(forceinline=True, **OPTIONS)(function)
+inlined = compiled
 
 
 @functools.cache
@@ -50,7 +50,7 @@ def kernel(function: Callable[..., Any], game: str = "") -> Callable[..., Any]:
     copy.__qualname__ = f"{function.__qualname__}_{game}"
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
     with _LOCK, _caching_in(folder):
-        dispatcher = numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True, **OPTIONS)(copy)
+        dispatcher = numba.njit(cache=folder is not None, **_KERNEL_OPTIONS)(copy)
     _NOTICE.kernels.add(dispatcher)
     return dispatcher
 
@@ -69,7 +69,12 @@ def _cache_folder(home: Path) -> Path | None:
     """A writable folder named after all compiled sources: Numba itself watches only a kernel's own file."""
     sources = {*_PACKAGE.glob("engine/**/*.py"), *_PACKAGE.glob("bots/**/*.py"), *home.glob("*.py")}
     sources |= {_PACKAGE / "actions.py", _PACKAGE / "cards.py"}
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    # Machines of several kinds may share a home folder.
+    target = (
+        numba.config.CPU_NAME or get_host_cpu_name(),
+        numba.config.CPU_FEATURES or get_host_cpu_features(),
+    )
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK} {target}".encode())
     for source in sorted(sources):
         digest.update(source.read_bytes())
     for root in _cache_roots():

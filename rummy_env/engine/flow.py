@@ -1,19 +1,19 @@
 """The course of an episode, the same in every game."""
 
 from rummy_env.engine import interface
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.streams import BOTS, fork
 from rummy_env.engine.table import SEATS, Table, forbid_all, stream
 
 
-@inlined
+@compiled
 def refresh_moves(table: Table) -> None:
     forbid_all(table)
     if not table.hand_over:
         interface.list_moves(table)
 
 
-@inlined
+@compiled
 def start_episode(table: Table, episode: int) -> None:
     table.episode = episode
     table.moves = table.starter = table.hands_played = table.hands_blocked = table.blocked_in_a_row = 0
@@ -24,7 +24,7 @@ def start_episode(table: Table, episode: int) -> None:
     refresh_moves(table)
 
 
-@inlined
+@compiled
 def move(table: Table, action: int) -> None:
     """Make a legal move, and stop at the end of the hand."""
     interface.play(table, action)
@@ -32,14 +32,14 @@ def move(table: Table, action: int) -> None:
     refresh_moves(table)
 
 
-@inlined
+@compiled
 def deal_if_due(table: Table) -> None:
     if table.hand_over and not table.over:
         interface.start_hand(table)
         refresh_moves(table)
 
 
-@inlined
+@compiled
 def house_move(table: Table, bot: int) -> int:
     """A house bot's move, with chance from the table's own stream for bots."""
     return interface.bot_move(table, bot, fork(stream(table, BOTS), table.moves))

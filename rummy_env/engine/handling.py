@@ -3,13 +3,13 @@
 import numpy as np
 
 from rummy_env.engine.cardsets import CARD_AT, Cards, run_layoffs, same_rank, set_layoffs
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.machine import count, lowest
 from rummy_env.engine.streams import DEAL, fork, shuffle
 from rummy_env.engine.table import SEATS, Table, seat_after, stream, upcard
 
 
-@inlined
+@compiled
 def deal(table: Table, hand_size: int) -> None:
     """Clear the table, shuffle, deal from `table.starter` on, and turn up one card."""
     for seat in range(SEATS):
@@ -31,20 +31,20 @@ def deal(table: Table, hand_size: int) -> None:
     push_pile(table, pop_stock(table))
 
 
-@inlined
+@compiled
 def pop_stock(table: Table) -> Cards:
     table.stock_size -= 1
     return 1 << np.int64(table.stock_order[table.stock_size])  # type: ignore[return-value]
 
 
-@inlined
+@compiled
 def push_pile(table: Table, card: Cards) -> None:
     table.pile_order[table.pile_size] = lowest(card)
     table.pile_size += 1
     table.pile |= card
 
 
-@inlined
+@compiled
 def draw_stock(table: Table) -> Cards:
     card = pop_stock(table)
     table.hands[table.player] |= card
@@ -52,7 +52,7 @@ def draw_stock(table: Table) -> Cards:
     return card
 
 
-@inlined
+@compiled
 def draw_discard(table: Table) -> None:
     card = upcard(table)
     table.pile_size -= 1
@@ -62,7 +62,7 @@ def draw_discard(table: Table) -> None:
     table.locked = card
 
 
-@inlined
+@compiled
 def discard(table: Table, card: Cards) -> None:
     _give_up(table, card)
     table.discarded[table.player] |= card
@@ -70,7 +70,7 @@ def discard(table: Table, card: Cards) -> None:
     push_pile(table, card)
 
 
-@inlined
+@compiled
 def put_meld(table: Table, cards: Cards) -> None:
     table.melds[table.meld_count] = cards
     table.meld_owners[table.meld_count] = table.player
@@ -78,7 +78,7 @@ def put_meld(table: Table, cards: Cards) -> None:
     _put_on_table(table, cards, count(same_rank(cards)) == 4)
 
 
-@inlined
+@compiled
 def lay_off(table: Table, card: Cards, on_set: bool, ace_high: bool) -> None:
     """Add the card to the oldest set, or the oldest run, that it fits."""
     for index in range(table.meld_count):
@@ -89,7 +89,7 @@ def lay_off(table: Table, card: Cards, on_set: bool, ace_high: bool) -> None:
     _put_on_table(table, card, on_set)
 
 
-@inlined
+@compiled
 def _put_on_table(table: Table, cards: Cards, in_set: bool) -> None:
     _give_up(table, cards)
     table.played[table.player] |= cards
@@ -99,7 +99,7 @@ def _put_on_table(table: Table, cards: Cards, in_set: bool) -> None:
         table.runs |= cards
 
 
-@inlined
+@compiled
 def _give_up(table: Table, cards: Cards) -> None:
     table.hands[table.player] &= ~cards
     table.shown[table.player] &= ~cards

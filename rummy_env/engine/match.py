@@ -1,6 +1,6 @@
 """The books of an episode: points, the end of a match, and rewards."""
 
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.table import Table
 
 MAX_BLOCKED_IN_A_ROW = 20
@@ -10,7 +10,7 @@ POINTS, WIN = range(2)
 REWARDS = ("points", "win")
 
 
-@inlined
+@compiled
 def pay(table: Table, loser: int, winner: int, amount: int) -> None:
     table.scores[winner] += amount
     table.net[winner] += amount
@@ -19,7 +19,7 @@ def pay(table: Table, loser: int, winner: int, amount: int) -> None:
     table.hand_net[loser] -= amount
 
 
-@inlined
+@compiled
 def close_hand(table: Table, winner: int) -> None:
     """End the hand, which `NOBODY` wins if it is blocked."""
     table.hand_over = True
@@ -33,7 +33,7 @@ def close_hand(table: Table, winner: int) -> None:
         table.blocked_in_a_row = 0
 
 
-@inlined
+@compiled
 def top_score(table: Table) -> int:
     top = 0
     for seat in range(table.players):
@@ -41,7 +41,7 @@ def top_score(table: Table) -> int:
     return top
 
 
-@inlined
+@compiled
 def out_of_deals(table: Table) -> bool:
     """Whether the episode ends here even if nobody has reached a target."""
     if table.deals:
@@ -49,7 +49,7 @@ def out_of_deals(table: Table) -> bool:
     return table.target_score == 0 or table.blocked_in_a_row >= MAX_BLOCKED_IN_A_ROW
 
 
-@inlined
+@compiled
 def reward_for(table: Table, seat: int, reward: int, net: int) -> float:
     """A seat's reward for a stretch of play, up to now, in which it netted `net` points."""
     if reward == POINTS:

@@ -7,14 +7,14 @@ Shuffling within the groups gives exactly the worlds that agree with all that th
 
 from rummy_env.engine import interface
 from rummy_env.engine.cardsets import Cards, first, id_of, nth
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.flow import refresh_moves
 from rummy_env.engine.machine import count
 from rummy_env.engine.streams import RESAMPLE, below, fork
 from rummy_env.engine.table import Table, stream, unseen
 
 
-@inlined
+@compiled
 def group_of(table: Table, card: Cards, among: Cards) -> Cards:
     """The cards of `among` that were last recycled together with `card`."""
     if table.recycles == 0:
@@ -28,7 +28,7 @@ def group_of(table: Table, card: Cards, among: Cards) -> Cards:
     return group
 
 
-@inlined
+@compiled
 def resample(table: Table, player: int, key: int) -> None:
     """The result depends on `key` and on what `player` knows, and on nothing else."""
     table.key, table.episode = key, 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env.engine import interface
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.flow import deal_if_due, house_move, move, start_episode
 from rummy_env.engine.kernels import Flags, Floats, Numbers
 from rummy_env.engine.match import POINTS, reward_for
@@ -57,7 +57,7 @@ class Report(NamedTuple):
     final_observations: Floats
 
 
-@inlined
+@compiled
 def draw_lineup(table: Table, lineup: Lineup, pool: Pool) -> None:
     key = stream(table, SEAT_STREAM)
     lineup.learner = below(fork(key, SEATS), table.players) if pool.seat == ANY_SEAT else pool.seat
@@ -76,7 +76,7 @@ def draw_lineups(tables: Tables, lineups: Tables, pool: Pool) -> None:
         draw_lineup(tables[i], lineups[i], pool)
 
 
-@inlined
+@compiled
 def play_on(table: Table, lineup: Lineup, bots: Numbers, action: int) -> bool:
     """Make the move, if any, and then the house bots' moves. Tells whether a hand was blocked."""
     blocked = False
@@ -150,7 +150,7 @@ def play_learner(
     return waiting
 
 
-@inlined
+@compiled
 def _settle(table: Table, lineup: Lineup, reward: int, forfeit: float, report: Report, row: int) -> None:
     """Pay the learner what it has earned since it was last paid, and report an episode's end."""
     net = table.net[lineup.learner]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env.engine.cardsets import ALL, Cards, nth, packed
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.machine import count
 from rummy_env.engine.streams import below, fork
 
@@ -95,24 +95,24 @@ def copy_tables(tables: Tables) -> Tables:
     return np.frombuffer(bytearray(tables.view(np.uint8).data), tables.dtype)
 
 
-@inlined
+@compiled
 def stream(table: Table, purpose: int) -> int:
     """The key of one of this episode's random streams."""
     return fork(fork(table.key, table.episode), purpose)
 
 
-@inlined
+@compiled
 def seat_after(table: Table, seat: int, steps: int) -> int:
     later = seat + steps
     return later - table.players if later >= table.players else later
 
 
-@inlined
+@compiled
 def upcard(table: Table) -> Cards:
     return 1 << np.int64(table.pile_order[table.pile_size - 1]) if table.pile_size else 0  # type: ignore[return-value]
 
 
-@inlined
+@compiled
 def unseen(table: Table, player: int) -> Cards:
     """The cards that, for all `player` can see, may be in the stock or in another hand."""
     seen = table.hands[player] | table.pile | table.sets | table.runs
@@ -121,18 +121,18 @@ def unseen(table: Table, player: int) -> Cards:
     return ALL & ~seen
 
 
-@inlined
+@compiled
 def forbid_all(table: Table) -> None:
     for word in range(LEGAL_WORDS):
         table.legal[word] = 0
 
 
-@inlined
+@compiled
 def allow(table: Table, action: int) -> None:
     table.legal[action >> 6] |= 1 << (action & 63)
 
 
-@inlined
+@compiled
 def allow_each(table: Table, block: int, cards: Cards) -> None:
     """Allow the actions of these cards in a block of 52, which may straddle two words."""
     bits, word, shift = packed(cards), block >> 6, block & 63
@@ -140,12 +140,12 @@ def allow_each(table: Table, block: int, cards: Cards) -> None:
     table.legal[word + 1] |= bits >> 1 >> (63 - shift)
 
 
-@inlined
+@compiled
 def is_legal(table: Table, action: int) -> bool:
     return 0 <= action < 64 * LEGAL_WORDS and table.legal[action >> 6] >> (action & 63) & 1 != 0
 
 
-@inlined
+@compiled
 def random_move(table: Table, noise: int) -> int:
     """One of the legal moves, each as likely as the others."""
     total = 0

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from rummy_env.engine import interface
 from rummy_env.engine.cardsets import Cards, id_of, packed
-from rummy_env.engine.compiling import compiled, inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.machine import spread
 from rummy_env.engine.table import Row, Table
 
@@ -36,7 +36,7 @@ def put_cards(out: Row, at: int, cards: Cards) -> int:
     return at + 52
 
 
-@inlined
+@compiled
 def write_mask(table: Table, out: NDArray[np.bool_ | np.int8]) -> None:
     """The legal moves, written 64 at a time; the last 64 overlap those before."""
     whole, rest = len(out) >> 6, len(out) & 63
@@ -51,7 +51,7 @@ def state_parts(observation_size: int, players: int) -> list[tuple[str, int]]:
     return [("observation", observation_size), ("hands", 52 * players), ("stock", 52), ("pile", 52)]
 
 
-@inlined
+@compiled
 def write_state(table: Table, out: Row) -> None:
     """Seat 0's observation, and all that is hidden from it."""
     interface.observe(table, 0, out)
