@@ -1,12 +1,24 @@
 """Players that learn or search, and the tools around them. Each command of `rummy` is a function here.
 
-Only the names in `__all__` are public. They are imported on first use, so that playing needs no torch.
+Public are the names in `__all__`, and the modules `export`, `rllib`, `tianshou` and `torchrl`. The names are
+imported on first use, so that playing needs no torch.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rummy_agents._benchmarking.comparing.running import compare as compare
+    from rummy_agents._benchmarking.comparing.summary import Comparison as Comparison
+    from rummy_agents._benchmarking.exploiting import Exploit as Exploit
+    from rummy_agents._benchmarking.exploiting import exploit as exploit
+    from rummy_agents._benchmarking.plotting import plot as plot
+    from rummy_agents._benchmarking.tasks import TASKS as TASKS
+    from rummy_agents._benchmarking.tasks import Task as Task
+    from rummy_agents._benchmarking.tasks import evaluate_task as evaluate_task
+    from rummy_agents._benchmarking.tournaments import Tournament as Tournament
+    from rummy_agents._benchmarking.tournaments import tournament as tournament
+    from rummy_agents._benchmarking.trial import Trial as Trial
     from rummy_agents._evaluation import Evaluation as Evaluation
     from rummy_agents._evaluation import evaluate as evaluate
     from rummy_agents._loading import load as load
@@ -20,6 +32,13 @@ if TYPE_CHECKING:
     from rummy_agents._viewing import watch as watch
 
 _HOMES = {
+    "_benchmarking.comparing.running": ("compare",),
+    "_benchmarking.comparing.summary": ("Comparison",),
+    "_benchmarking.exploiting": ("Exploit", "exploit"),
+    "_benchmarking.plotting": ("plot",),
+    "_benchmarking.tasks": ("TASKS", "Task", "evaluate_task"),
+    "_benchmarking.tournaments": ("Tournament", "tournament"),
+    "_benchmarking.trial": ("Trial",),
     "_evaluation": ("Evaluation", "evaluate"),
     "_loading": ("load",),
     "_search": ("Search",),

@@ -1,15 +1,19 @@
 """Evaluation on duplicate deals: each deal is played once from every seat."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rummy_agents._csv import csv_text
 from rummy_agents._loading import resolve
 from rummy_agents._progress import progress_bar
-from rummy_agents._statistics import Ratio
-from rummy_env._checks import whole_number
+from rummy_agents._statistics import Ratio, Share
+from rummy_env._checks import flag, require, whole_number
+from rummy_env._files import PathLike, replacing
 from rummy_env._games import rules_or_default, spec_of
 from rummy_env._players import as_opponents, as_player
 from rummy_env._seated import play_episodes
@@ -17,6 +21,8 @@ from rummy_env._seeds import derive_seed, key_of
 from rummy_env.engine.kernels import Numbers
 from rummy_env.rules import BaseRules
 
+FORMAT = "rummy-env/evaluation"
+VERSION = 1
 MAX_DEALS = 10**12
 
 _TABLES_AT_ONCE = 4096
@@ -41,16 +47,19 @@ class Evaluation:
     blocked_rate: float
     match_win_rate: float | None = None  # Equal top totals share a match.
     match_win_rate_ci95: tuple[float, float] | None = None
+    task: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy eval --json` prints."""
-        values = {name: value for name, value in asdict(self).items() if value is not None}
+        values = {"format": FORMAT, "version": VERSION}
+        values |= {name: value for name, value in asdict(self).items() if value is not None}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
     def __str__(self) -> str:
         low, high = self.ci95
+        task = f" on {self.task}" if self.task else ""
         lines = [
-            f"{self.agent['name']} against {self.opponent['name']}, {self.hands:,} hands",
+            f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands",
             f"  points a hand  {self.points_per_hand:+7.2f}   95% interval {low:+.2f} to {high:+.2f}",
             _share_line("hands won", self.win_rate, self.win_rate_ci95),
             f"  hands blocked  {self.blocked_rate:7.1%}",
@@ -67,9 +76,10 @@ def _share_line(label: str, share: float, interval: tuple[float, float]) -> str:
 class Deals(NamedTuple):
     """The agent's totals over all seats, with an entry for each deal (or match)."""
 
-    number: Numbers
+    deal: Numbers
     hands: Numbers
     points: Numbers
+    points_won: Numbers  # From the seats in which the agent came out ahead.
     hands_won: Numbers
     hands_blocked: Numbers
     matches_won: Any
@@ -83,18 +93,41 @@ def evaluate(
     seed: int = 0,
     *,
     sample: bool = False,
+    rows: PathLike | None = None,
     progress: bool = False,
 ) -> Evaluation:
     """Play each of `deals` deals (or matches) once from every seat, with `opponent` in the other seats.
 
     Both are specs or live players, and `opponent` may be a weighted list. No training run sees these
-    deals. An illegal move raises `PlayerError`.
+    deals. `rows` is a CSV file to write, with a row for each deal. An illegal move raises `PlayerError`.
     """
-    duel = Duel(agent, opponent, rules_or_default(rules), seed, sample)
-    with progress_bar("Evaluating", whole_number("deals", deals, 1, MAX_DEALS), progress) as update:
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    return run_duel(Duel(agent, opponent, rules_or_default(rules), seed, sample), deals, rows, progress)
+
+
+def run_duel(duel: "Duel", deals: int, rows: PathLike | None, progress: bool) -> Evaluation:
+    with _row_writer(rows) as write, progress_bar("Evaluating", deals, progress) as update:
         for played in duel.play(deals):
-            update(int(played.number[-1]) + 1)
+            write(played)
+            update(int(played.deal[-1]) + 1)
     return duel.result()
+
+
+@contextmanager
+def _row_writer(path: PathLike | None) -> Iterator[Callable[[Deals], Any]]:
+    """Rows go to disk as they come. A path that cannot be written fails before any play."""
+    if path is None:
+        yield lambda played: None
+        return
+    require(not Path(path).is_dir(), f"{path} is a folder: name a CSV file for the rows")
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.write(csv_text(Deals._fields, []))
+        yield lambda played: file.write(csv_text(Deals._fields, _rows(played), header=False))
+
+
+def _rows(played: Deals) -> Iterator[dict[str, Any]]:
+    for row in zip(*(column.tolist() for column in played), strict=True):
+        yield dict(zip(Deals._fields, row, strict=True))
 
 
 class Duel:
@@ -111,16 +144,19 @@ class Duel:
         seed: int,
         sample: bool = False,
         purpose: str = "eval",
+        sample_opponents: bool = True,
     ) -> None:
+        sample = flag("sample", sample)
         self.rules, self.seed = rules, whole_number("seed", seed, 0)
         self._key = key_of(self.seed, purpose)
         most = spec_of(rules).forfeit_points(rules)
         self._agent = resolve(agent, rules, derive_seed(self.seed, "agent"), sample)
-        self._opponents = resolve_opponents(opponent, rules, derive_seed(self.seed, "opponent"), sample)
+        opponent_seed = derive_seed(self.seed, "opponent")
+        self._opponents = resolve_opponents(opponent, rules, opponent_seed, sample and sample_opponents)
         others, self._pool = as_opponents(self._opponents, rules, None)
         self._players = [*others, as_player(self._agent, rules)]
         self._points = Ratio(-most, most * (rules.players - 1))
-        self._wins, self._blocked, self._matches = Ratio(0, 1), Ratio(0, 1), Ratio(0, 1)
+        self._wins, self._blocked, self._matches = Share(), Share(), Share()
 
     def play(self, deals: int) -> Iterator[Deals]:
         """Play deals 0 to `deals` - 1, some at a time."""
@@ -148,11 +184,11 @@ class Duel:
 
     def result(self) -> Evaluation:
         matches = (self._matches.value, self._matches.ci95) if self.rules.is_match else (None, None)
-        pool = [{**_describe(player), "weight": weight} for player, weight in self._opponents]
+        pool = [{**describe(player), "weight": weight} for player, weight in self._opponents]
         several = {"name": ", ".join(entry["name"] for entry in pool), "pool": pool}
         return Evaluation(
-            _describe(self._agent),
-            _describe(self._opponents[0][0]) if len(pool) == 1 else several,
+            describe(self._agent),
+            describe(self._opponents[0][0]) if len(pool) == 1 else several,
             spec_of(self.rules).version,
             self.rules.to_dict(),
             self.seed,
@@ -178,6 +214,7 @@ class Duel:
         by_table = (
             tables["hands_played"],
             tables["net"][rows, seats],
+            tables["net"][rows, seats].clip(0),
             tables["hands_won"][rows, seats],
             tables["hands_blocked"],
             leads[rows, seats] / leads.sum(axis=1),
@@ -197,7 +234,7 @@ def resolve_opponents(
     return [(resolve(player, rules, seed + n, sample), weight) for n, (player, weight) in enumerate(pairs)]
 
 
-def _describe(player: Any) -> dict[str, Any]:
+def describe(player: Any) -> dict[str, Any]:
     """Shipped players carry their version in their name."""
     version = getattr(player, "version", player.name)
     moves = {True: "sampled", False: "best", None: "its own"}[getattr(player, "sample", None)]

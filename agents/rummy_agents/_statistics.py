@@ -1,10 +1,16 @@
-"""Intervals from running sums, so that memory does not grow with the number of deals."""
+"""Intervals: over deals from running sums, so that memory does not grow with them, and over runs."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
+
+Interval = tuple[float, float]
+
+_RESAMPLES = 10_000
+_FEWEST_TO_RESAMPLE = 5
 
 
 class Ratio:
@@ -32,11 +38,77 @@ class Ratio:
         return float(self._sums[0] / self._sums[1])
 
     @property
-    def ci95(self) -> tuple[float, float]:
+    def ci95(self) -> Interval:
         """Student's t on each deal's residual `numerator - ratio * denominator` (the delta method)."""
         if self.deals < 2:
             return self._limits
+        margin = t95(self.deals) * self._standard_error()
+        return max(self.value - margin, self._limits[0]), min(self.value + margin, self._limits[1])
+
+    def _standard_error(self) -> float:
         residual = np.array([1, -self.value])
         variance = max(residual @ self._products @ residual, 0) / (self.deals - 1)
-        margin = float(stdtrit(self.deals - 1, 0.975) * math.sqrt(variance * self.deals) / self._sums[1])
-        return max(self.value - margin, self._limits[0]), min(self.value + margin, self._limits[1])
+        return float(math.sqrt(variance * self.deals) / self._sums[1])
+
+
+class Share(Ratio):
+    """A ratio from 0 to 1. Its interval stays honest when the event is rare, or has not come at all."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1)
+
+    @property
+    def ci95(self) -> Interval:
+        """Wilson's interval, for as many coin tosses as would give the same standard error."""
+        if self.deals < 2:
+            return self._limits
+        share, error = self.value, self._standard_error()
+        tosses = share * (1 - share) / error**2 if 0 < share < 1 and error > 1e-7 else self.deals
+        pull = t95(self.deals) ** 2 / tosses
+        middle, margin = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        low, high = (middle - margin) / (1 + pull), (middle + margin) / (1 + pull)
+        return min(max(low, 0.0), share), max(min(high, 1.0), share)
+
+
+def t95(samples: int) -> float:
+    """How many standard errors a 95% interval reaches to each side."""
+    return float(stdtrit(samples - 1, 0.975))
+
+
+def mean_interval(scores: Sequence[float]) -> Interval | None:
+    """A 95% interval for the mean of a few runs, by the symmetric studentised bootstrap.
+
+    The plain percentile bootstrap covers only about 84% with five runs. With fewer than five, or with
+    ties, too many resamples have no spread, and Student's t takes over. One run gives no interval.
+    """
+    values = np.asarray(scores, np.float64)
+    if len(values) < 2:
+        return None
+    reach = math.inf
+    if len(values) >= _FEWEST_TO_RESAMPLE:
+        draws = np.sort(values)[
+            np.random.default_rng(0).integers(len(values), size=(_RESAMPLES, len(values)))
+        ]
+        errors, offsets = _error_of_mean(draws), abs(draws.mean(axis=1) - values.mean())
+        ratios = np.divide(offsets, errors, out=np.full(_RESAMPLES, np.inf), where=np.ptp(draws, axis=1) > 0)
+        reach = np.quantile(ratios, 0.95, method="higher")
+    margin = (reach if math.isfinite(reach) else t95(len(values))) * _error_of_mean(values)
+    return float(values.mean() - margin), float(values.mean() + margin)
+
+
+def chance_of_improvement(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, Interval]:
+    """The chance that a run of ours beats a run of theirs, a tie counting half, and its 95% interval.
+
+    The interval holds each chance from which the one seen is within 1.96 standard errors. A bootstrap
+    would claim certainty whenever the two sets of runs do not overlap.
+    """
+    seen = float(np.sign(np.subtract.outer(ours, theirs)).mean() + 1) / 2
+    chances, runs = np.linspace(0, 1, 1001), (len(ours) + len(theirs)) / 2
+    shared = (runs - 1) * ((1 - chances) / (2 - chances) + chances / (1 + chances))  # Pairs share their runs.
+    variances = chances * (1 - chances) * (1 + shared) / (len(ours) * len(theirs))
+    fitting = np.r_[seen, chances[(chances - seen) ** 2 <= 1.96**2 * variances]]
+    return seen, (float(fitting.min()), float(fitting.max()))
+
+
+def _error_of_mean(values: Any) -> Any:
+    return values.std(axis=-1, ddof=1) / math.sqrt(values.shape[-1])

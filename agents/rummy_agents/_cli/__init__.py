@@ -1,5 +1,6 @@
 """The `rummy` command. Results go to standard output, and all else to standard error."""
 
+import hashlib
 import io
 import sys
 import warnings
@@ -8,11 +9,13 @@ from typing import Any
 
 import typer
 
-from rummy_agents._cli import evaluating, training, viewing
+from rummy_agents._cli import benchmarking, evaluating, training, viewing
 from rummy_env._checks import InputError, MissingExtraError
+from rummy_env._files import write_atomically
+from rummy_env._players import PlayerError
 
 app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
-for _commands in (training, evaluating, viewing):
+for _commands in (training, evaluating, benchmarking, viewing):
     app.add_typer(_commands.app)
 
 
@@ -26,6 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.showwarning = _show_warning
         try:
             status = app(arguments or ["--help"], prog_name="rummy", standalone_mode=False)
+        except PlayerError as error:
+            status = _refuse(_with_saved_position(error))
         except (InputError, MissingExtraError) as error:
             status = _refuse(str(error))
         except OSError as error:
@@ -37,6 +42,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 raise
             status = _refuse(error.format_message())
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _with_saved_position(error: PlayerError) -> str:
+    """The file is named after its content, so it takes the place of no other."""
+    if error.game is None:
+        return str(error)
+    text, problem = error.game.to_json(), str(error).rstrip(".")
+    name = f"position-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
+    try:
+        write_atomically(name, text)
+    except OSError as failure:
+        return f"{problem}. The position could not be saved in {name}: {failure.strerror}"
+    return f"{problem}. The position is saved in {name}, for Game.from_json"
 
 
 def _refuse(message: str) -> int:

@@ -1,0 +1,1 @@
+"""Tasks, comparisons of learners, tournaments, best responses and plots."""

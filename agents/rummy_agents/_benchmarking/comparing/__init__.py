@@ -1,0 +1,1 @@
+"""Algorithms times seeds on one task."""

@@ -1,0 +1,65 @@
+"""What a finished run leaves in its folder. A run with this file is never run again."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from rummy_agents._benchmarking.comparing.plan import Job
+from rummy_agents._schema import Schema
+from rummy_env._checks import InputError, require
+from rummy_env._files import parse_document, read_text, write_atomically
+
+FORMAT = "rummy-env/trial"
+VERSION = 1
+RESULT = "result.json"
+
+_MAX_BYTES = 2**20
+
+
+class Point(Schema):
+    """A score, and what it took to get there."""
+
+    steps: int
+    seconds: float
+    cpu_seconds: float
+    score: float
+
+
+class Outcome(Schema):
+    task: str
+    algorithm: str
+    learner: str
+    settings: dict[str, Any]
+    seed: int
+    final: Point  # On the task's evaluation deals.
+    curve: list[Point] = Field(min_length=1)  # On other deals.
+    evaluation: dict[str, Any]
+    versions: dict[str, str]
+
+    def save(self, folder: Path) -> None:
+        document = {"format": FORMAT, "version": VERSION, **self.model_dump()}
+        write_atomically(folder / RESULT, json.dumps(document, indent=2) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> "Outcome":
+        text = read_text(path, "result", _MAX_BYTES)
+        try:
+            document = parse_document(text, FORMAT, VERSION, _MAX_BYTES)
+            return cls.checked({key: document[key] for key in document.keys() - {"format", "version"}})
+        except InputError as error:
+            raise InputError(f"Cannot read {path}: {error}. Delete it to run it again") from None
+
+
+def finished(job: Job, comparison: Path) -> Outcome | None:
+    path = comparison / job.folder_name / RESULT
+    if not path.exists():
+        return None
+    outcome = Outcome.load(path)
+    for key, value in job.identity.items():
+        advice = "give the algorithm a new name, or choose another --out"
+        require(
+            getattr(outcome, key) == value, f"{path.parent} differs from the config in its {key}: {advice}"
+        )
+    return outcome

@@ -1,0 +1,74 @@
+"""`compare`: run what is not yet done, and report on all that is."""
+
+import os
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from rummy_agents._benchmarking.comparing.outcome import finished
+from rummy_agents._benchmarking.comparing.plan import Job, plan_jobs
+from rummy_agents._benchmarking.comparing.summary import SUMMARY, Comparison, require_task, summarise
+from rummy_agents._benchmarking.comparing.workers import LOG, run_jobs
+from rummy_agents._benchmarking.folders import require_empty
+from rummy_agents._progress import progress_bar
+from rummy_agents._training.folder import locked
+from rummy_env._checks import require_extra, whole_number
+from rummy_env._files import PathLike
+
+MAX_WORKERS = 256
+
+
+def compare(
+    config: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    learners: Any = None,
+    overrides: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Train each algorithm with each seed on a task, and write a report. Called again, it does what is left.
+
+    `config` is a shipped name, a YAML file or a mapping, and `overrides` changes its dotted keys. `learners`
+    adds algorithms: a list of specs, or a mapping from names to specs or functions. `out` is by default
+    `runs/TASK`. A run that fails does not raise: it is listed in the result's `failures`.
+    """
+    workers = _cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    jobs = plan_jobs(config, learners, overrides or {})
+    require_extra("train", "Comparing", "torch", "sb3_contrib", "matplotlib")
+    from rummy_agents._benchmarking.comparing.report import write_report
+
+    folder = Path("runs", jobs[0].task.name) if out is None else Path(out)
+    if (folder / SUMMARY).exists():
+        require_task(folder, jobs[0].task.name)
+    else:
+        require_empty(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        failures = _run_the_rest(jobs, folder, workers, progress)
+        comparison = summarise(folder, jobs, failures)
+        write_report(comparison)
+    return comparison
+
+
+def _run_the_rest(jobs: list[Job], folder: Path, workers: int, progress: bool) -> list[dict[str, Any]]:
+    rest, causes = [job for job in jobs if finished(job, folder) is None], {}
+    summarise(folder, jobs, []).save()  # From here on the folder is known for a comparison's.
+    done = len(jobs) - len(rest)
+    with (
+        progress_bar("Runs", len(jobs), progress, done) as show,
+        closing(run_jobs(rest, folder, workers)) as ends,
+    ):
+        for count, (job, cause) in enumerate(ends, done + 1):
+            if cause:
+                causes[job.folder_name] = f"{cause.rstrip('.')}. See {folder / job.folder_name / LOG}"
+            show(count, f"{len(causes)} failed" if causes else "")
+    failed = [job for job in jobs if job.folder_name in causes]
+    return [
+        {"algorithm": job.algorithm, "seed": job.seed, "cause": causes[job.folder_name]} for job in failed
+    ]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,75 @@
+"""One run, in a process of its own."""
+
+import os
+import pickle
+import platform
+import random
+import sys
+import threading
+import traceback
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import psutil
+import torch
+
+from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
+from rummy_agents._benchmarking.comparing.plan import Job
+from rummy_agents._benchmarking.comparing.workers import ERROR, POSITION
+from rummy_agents._benchmarking.curves import CurveLog
+from rummy_agents._benchmarking.learners import find_learner
+from rummy_agents._benchmarking.tasks import final_score
+from rummy_agents._benchmarking.trial import Trial, follow
+from rummy_agents._networks.agent import LearnedAgent
+from rummy_env import __version__
+from rummy_env._checks import InputError
+from rummy_env._files import write_atomically
+
+_CURVE_SHARE = 20  # A point of the curve plays this many times fewer deals than the final score.
+_LIBRARIES = ("numpy", "torch", "stable-baselines3", "sb3-contrib")
+
+
+def main(order: bytes) -> None:
+    job, folder, parent = pickle.loads(order)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    try:
+        run(job, folder).save(folder)
+    except Exception as error:
+        traceback.print_exc()
+        message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        if game := getattr(error, "game", None):
+            write_atomically(folder / POSITION, game.to_json())
+            message = f"{message.rstrip('.')}. The position is saved in {folder / POSITION}"
+        write_atomically(folder / ERROR, " ".join(message.split()).encode(errors="backslashreplace") + b"\n")
+        sys.exit(1)
+
+
+def run(job: Job, folder: Path) -> Outcome:
+    """The last player is the one that is scored: choosing the best would favour an unsteady learner."""
+    for seed_with in (random.seed, np.random.seed, torch.manual_seed):
+        seed_with(job.seed)
+    task, log, curve = job.task, CurveLog(folder), []
+    trial, deals = Trial(task, job.seed, folder), max(1, task.deals // _CURVE_SHARE)
+    for player, spent, evaluation in follow(trial, find_learner(job.learner), job.settings, deals):
+        log.add(spent, evaluation)
+        curve.append(Point(**spent, score=getattr(evaluation, task.metric)))
+        if isinstance(player, LearnedAgent):
+            player._weights.save(folder / "last.safetensors")
+    final = final_score(player, task, rows=folder / "deals.csv")
+    versions = {"rummy-env": __version__, "python": platform.python_version()}
+    return Outcome(
+        **job.identity,
+        final=Point(**spent, score=getattr(final, task.metric)),
+        curve=curve,
+        evaluation=final.to_dict(),
+        versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
+    )
+
+
+def _end_with(parent: int) -> None:
+    """A run that outlived a killed comparison would write beside the one that takes its place."""
+    try:
+        psutil.Process(parent).wait()
+    finally:
+        os._exit(1)

@@ -1,0 +1,44 @@
+"""The picture of a tournament."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from rummy_agents._benchmarking.pictures import colour, label, save_figure
+
+Rows = list[dict[str, Any]]
+
+
+def draw_tournament(ratings: Rows, pairs: Rows, anchor: str, path: Path) -> None:
+    names = [row["agent"] for row in ratings]
+    labels, side = [label(name) for name in names], max(3.5, 0.7 * len(names))
+    margin = 0.08 * max(map(len, labels))
+    figure = Figure(figsize=(side + margin + 4, 0.75 * side + margin / 2 + 1), dpi=100, layout="constrained")
+    cross, rated = figure.subplots(1, 2, sharey=True, width_ratios=(side, 3.5))
+    _draw_cells(cross, names, pairs)
+    cross.set_xticks(range(len(names)), labels, rotation=30, ha="right", rotation_mode="anchor")
+    cross.set_yticks(range(len(names)), labels)
+    cross.set_title("Net points a hand, row against column")
+    values, highs = (np.array([row[key] for row in ratings]) for key in ("rating", "high"))
+    rated.errorbar(values, range(len(names)), xerr=highs - values, fmt="o", capsize=4, color=colour(0))
+    rated.set(title="Ratings, with 95% intervals", xlabel=f"Elo, with {label(anchor)} at 0")
+    rated.locator_params("x", nbins=5)
+    rated.grid(color="0.92")
+    rated.spines[["top", "right"]].set_visible(False)
+    save_figure(figure, path)
+
+
+def _draw_cells(axes: Any, names: list[str], pairs: Rows) -> None:
+    points = np.full((len(names), len(names)), np.nan)
+    reach = max(
+        1, 2 * np.median([abs(row["points_per_hand"]) for row in pairs])
+    )  # One rout would pale the rest.
+    for row in pairs:
+        y, x, value = names.index(row["agent"]), names.index(row["opponent"]), row["points_per_hand"]
+        points[y, x] = value
+        text = f"{value:+.1f}\n\N{PLUS-MINUS SIGN}{(row['high'] - row['low']) / 2:.1f}"
+        axes.text(x, y, text, ha="center", va="center", size=9)
+    axes.imshow(points.clip(-reach, reach), cmap="RdBu", vmin=-1.8 * reach, vmax=1.8 * reach, aspect="auto")
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,53 @@
+"""`evaluations.csv`: the learning curve that every kind of run folder holds."""
+
+import csv
+import io
+import math
+from pathlib import Path
+from typing import Any
+
+from rummy_agents._csv import csv_text
+from rummy_agents._evaluation import Evaluation
+from rummy_env._checks import InputError, require
+from rummy_env._files import read_text, write_atomically
+
+CURVE = "evaluations.csv"
+MAX_BYTES = 2**24
+
+_FIGURES = ("steps", "seconds", "points_per_hand", "low", "high")
+
+
+class CurveLog:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / CURVE
+        self._rows: list[dict[str, Any]] = []
+
+    def add(self, spent: dict[str, Any], result: Evaluation) -> None:
+        row = spent | {"opponent": result.opponent["name"], "points_per_hand": result.points_per_hand}
+        row |= {"low": result.ci95[0], "high": result.ci95[1]}
+        self._rows.append(row | {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate})
+        write_atomically(self._path, csv_text(list(self._rows[0]), self._rows))
+
+
+def read_curve(folder: Path) -> list[dict[str, Any]]:
+    """A last line that a running job has not finished writing is left out."""
+    text = read_text(folder / CURVE, "curve", MAX_BYTES)
+    reader = csv.DictReader(io.StringIO(text, newline=None), skipinitialspace=True)
+    try:
+        rows, columns = list(reader), reader.fieldnames or ()
+        for column in ("opponent", *_FIGURES):
+            require(column in columns, f"it has no column {column!r}")
+        if rows and None in rows[-1].values() and not text.endswith("\n"):
+            rows.pop()
+        return [_figures(row, number) for number, row in enumerate(rows, 1) if any(row.values())]
+    except (InputError, csv.Error) as error:
+        raise InputError(f"Cannot read {folder / CURVE}: {error}") from None
+
+
+def _figures(row: dict[str, Any], number: int) -> dict[str, Any]:
+    try:
+        figures = {name: float(row[name]) for name in _FIGURES}
+    except (TypeError, ValueError):
+        raise InputError(f"row {number} lacks a number") from None
+    require(all(map(math.isfinite, figures.values())), f"row {number} holds NaN or infinity")
+    return figures | {"opponent": row["opponent"] or ""}

@@ -1,0 +1,47 @@
+"""The environment that a user's learner gets."""
+
+from typing import Any
+
+import numpy as np
+
+from rummy_agents._benchmarking.trial import Trial
+from rummy_env._checks import IllegalMoveError
+from rummy_env._players import PlayerError
+from rummy_env.sb3 import RummyVecEnv
+
+
+class CountedEnv(RummyVecEnv):
+    """A `RummyVecEnv` whose steps come out of a trial's budget."""
+
+    def __init__(self, trial: Trial, tables: int, seed: int) -> None:
+        task, self._trial = trial.task, trial
+        super().__init__(
+            tables,
+            trial._opponents(),
+            seed=seed,
+            rules=task.rules,
+            reward=task.reward,
+            illegal_action="raise",
+        )
+
+    def step_async(self, actions: Any) -> None:
+        self._offered = actions
+        super().step_async(actions)
+
+    def step_wait(self) -> Any:
+        self._trial.spend(self.num_envs)
+        try:
+            return super().step_wait()
+        except PlayerError:
+            raise
+        except IllegalMoveError as error:
+            game = self.game(self._first_wrong())
+            raise PlayerError(f"The learner gave no legal move in training. {error}", game) from error
+
+    def _first_wrong(self) -> int:
+        """The first table with an illegal action; table 0 if the actions have the wrong form."""
+        try:
+            pairs = zip(np.asarray(self._offered).tolist(), self.action_masks(), strict=True)
+            return next(row for row, (action, mask) in enumerate(pairs) if action not in mask.nonzero()[0])
+        except (TypeError, ValueError, RuntimeError, StopIteration):
+            return 0

@@ -1,0 +1,97 @@
+"""What DQN and Monte Carlo share: our networks read as action values, and tables whose inputs carry masks."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from torch import Tensor, nn
+
+from rummy_agents._benchmarking.learners.settings import ValueSettings
+from rummy_agents._benchmarking.trial import Trial
+from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._networks.moves import NO_ACTION, legal_lists
+from rummy_agents._networks.weights import Header, Weights
+from rummy_agents._training.arena import Arena
+from rummy_agents._training.networks import build_network
+from rummy_env._checks import require
+from rummy_env._games import spec_of
+from rummy_env._seated import LearnerTables
+from rummy_env._seeds import derive_seed
+from rummy_env.engine.kernels import Floats, Numbers
+from rummy_env.engine.match import REWARDS
+
+ILLEGAL = -1e8  # The value of a move that the mask forbids.
+
+
+class MaskedArena(Arena):
+    """Each row of inputs ends with its mask, eight actions to a number, so any buffer keeps the masks too."""
+
+    def __init__(self, trial: Trial, settings: ValueSettings) -> None:
+        task, self._trial = trial.task, trial
+        reward = REWARDS.index(task.reward)
+        tables = LearnerTables(task.rules, settings.tables, trial._opponents(), reward=reward)
+        super().__init__([tables], settings.network.kind, trial.seed, settings.reward_scale)
+        size = self.input_size + _mask_bytes(tables.array.action_count)
+        self.observation_space = spaces.Box(-np.inf, np.inf, (size,), np.float32)
+
+    def reset(self) -> Floats:
+        return self._with_masks(super().reset())
+
+    def step_wait(self) -> Any:
+        self._trial.spend(self.num_envs)
+        inputs, *rest = super().step_wait()
+        return self._with_masks(inputs), *rest
+
+    def _with_masks(self, inputs: Floats) -> Floats:
+        return np.concatenate([inputs, np.packbits(self.action_masks(), axis=1)], axis=1)
+
+
+class ActionValues(nn.Module):
+    """A move's value is the network's value output plus the move's logit, less the legal moves' mean.
+
+    The best move is therefore the one with the highest logit, and the weights play as any others do.
+    """
+
+    def __init__(self, trial: Trial, settings: ValueSettings) -> None:
+        super().__init__()
+        self._task, self._settings = trial.task, settings
+        self._actions = len(spec_of(trial.task.rules).actions)
+        with torch.random.fork_rng([]):
+            torch.manual_seed(derive_seed(trial.seed, "network") % 2**63)
+            self.network = build_network(settings.network, trial.task.rules)
+
+    def listed(self, rows: Tensor) -> tuple[Numbers, Tensor]:
+        """Each row's legal moves, and their values."""
+        split = rows.shape[1] - _mask_bytes(self._actions)
+        lists = legal_lists(np.unpackbits(rows[:, split:].numpy().astype(np.uint8), axis=1).view(np.bool_))
+        logits, value = self.network(rows[:, :split].contiguous(), lists)
+        legal = torch.as_tensor(lists != NO_ACTION)
+        mean = (logits * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
+        return lists, (value + logits - mean).masked_fill(~legal, ILLEGAL)
+
+    def choose(self, rows: Floats, exploration: float, random: np.random.Generator) -> Numbers:
+        """Each row's best legal move or, with the chance `exploration`, any legal move."""
+        with torch.no_grad():
+            lists, values = self.listed(torch.as_tensor(rows))
+        any_legal = random.integers((lists != NO_ACTION).sum(axis=1))
+        places = np.where(random.random(len(rows)) < exploration, any_legal, values.numpy().argmax(axis=1))
+        return lists[np.arange(len(rows)), places]
+
+    def agent(self, name: str, steps: int) -> LearnedAgent:
+        task, tensors = self._task, {key: t.numpy().copy() for key, t in self.network.state_dict().items()}
+        finite = all(np.isfinite(tensor).all() for tensor in tensors.values())
+        require(finite, f"Training diverged at step {steps:,}: lower the learning rate or the reward scale")
+        header = Header(
+            environment=spec_of(task.rules).version,
+            rules=[task.rules.to_dict()],
+            network=self._settings.network.kind,
+            activation=self.network.activation,
+            value_scale=(100 if task.reward == "points" else 1) / self._settings.reward_scale,
+            steps=steps,
+        )
+        return LearnedAgent(Weights(header, tensors), task.rules, name)
+
+
+def _mask_bytes(actions: int) -> int:
+    return -(-actions // 8)

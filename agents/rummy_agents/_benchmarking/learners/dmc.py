@@ -1,0 +1,79 @@
+"""Deep Monte Carlo, in DouZero's manner: each move's value is fitted to what its episode went on to pay."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from rummy_agents._benchmarking.learners.action_values import ActionValues, MaskedArena
+from rummy_agents._benchmarking.learners.settings import DmcSettings
+from rummy_agents._benchmarking.trial import Trial
+from rummy_agents._networks.agent import LearnedAgent
+from rummy_env._seeds import derive_seed
+from rummy_env.engine.kernels import Flags, Floats, Numbers
+
+_MAX_GRADIENT_NORM = 10
+
+
+class Moves(NamedTuple):
+    rows: Floats
+    actions: Numbers
+    returns: Floats
+
+
+class Episodes:
+    """Holds each move back until its episode is over and its return is known."""
+
+    def __init__(self, gamma: float) -> None:
+        self._gamma = gamma
+        self._steps: list[tuple[Floats, Numbers, Floats, Flags, Flags]] = []
+
+    def add(self, rows: Floats, actions: Numbers, rewards: Floats, ended: Flags) -> None:
+        self._steps.append((rows, actions, rewards, ended, np.ones_like(ended)))
+
+    def take_finished(self) -> Moves:
+        """The moves of every episode that has ended since the last call."""
+        parts, returns, known = [], np.float32(0), np.False_
+        for rows, actions, rewards, ended, waiting in reversed(self._steps):
+            returns, known = rewards + self._gamma * returns * ~ended, known | ended
+            ready = waiting & known
+            waiting &= ~ready
+            parts.append((rows[ready], actions[ready], returns[ready]))
+        self._steps = [step for step in self._steps if step[-1].any()]
+        return Moves(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
+    settings, random = DmcSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dmc"))
+    arena, values = MaskedArena(trial, settings), ActionValues(trial, settings)
+    optimizer = torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
+    episodes, rows = Episodes(settings.gamma), arena.reset()
+    while trial.steps_left >= settings.tables * settings.rollout:
+        left = trial.steps_left / trial.task.steps
+        exploration = np.interp(1 - left, [0, settings.exploration_share], [1, settings.exploration])
+        for _ in range(settings.rollout):
+            actions = values.choose(rows, float(exploration), random)
+            next_rows, rewards, ended, _ = arena.step(actions)
+            episodes.add(rows, actions, rewards, ended)
+            rows = next_rows
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * left
+        for batch in _minibatches(episodes.take_finished(), settings, random):
+            optimizer.zero_grad()
+            _loss(values, batch).backward()
+            torch.nn.utils.clip_grad_norm_(values.parameters(), _MAX_GRADIENT_NORM)
+            optimizer.step()
+        yield values.agent("dmc", trial.task.steps - trial.steps_left)
+
+
+def _minibatches(moves: Moves, settings: DmcSettings, random: np.random.Generator) -> Iterator[Moves]:
+    size = len(moves.actions)
+    for _ in range(settings.epochs if size else 0):
+        for part in np.array_split(random.permutation(size), max(1, round(size / settings.minibatch))):
+            yield Moves(*(column[part] for column in moves))
+
+
+def _loss(values: ActionValues, batch: Moves) -> torch.Tensor:
+    lists, listed = values.listed(torch.as_tensor(batch.rows))
+    taken = torch.as_tensor((lists == batch.actions[:, None]).argmax(axis=1))
+    return (listed.gather(1, taken[:, None])[:, 0] - torch.as_tensor(batch.returns)).square().mean()
