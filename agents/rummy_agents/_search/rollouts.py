@@ -4,7 +4,7 @@ import numpy as np
 
 from rummy_env.engine.arranging import FEWEST_CARDS, Board, arrange
 from rummy_env.engine.cardsets import Cards, nth
-from rummy_env.engine.compiling import inlined
+from rummy_env.engine.compiling import compiled
 from rummy_env.engine.flow import house_move, move
 from rummy_env.engine.kernels import Numbers
 from rummy_env.engine.machine import count, lowest
@@ -35,7 +35,7 @@ def play_out(
             out[choice, index] = table.hand_net[player]
 
 
-@inlined
+@compiled
 def _improve_hand(table: Table, seat: int, noise: int) -> None:
     """Make a uniformly dealt hand as good as one that has been played for as many turns.
 

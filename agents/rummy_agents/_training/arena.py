@@ -23,8 +23,14 @@ class Arena(VecEnv):
     render_mode = None
 
     def __init__(
-        self, groups: Sequence[LearnerTables], network: str, seed: int, reward_scale: float = 1
+        self,
+        groups: Sequence[LearnerTables],
+        network: str,
+        seed: int,
+        reward_scale: float = 1,
+        win_bonus: float = 0,
     ) -> None:
+        self._win_bonus = np.float32(win_bonus)
         self.groups, self._seed, self._reward_scale = groups, seed, np.float32(reward_scale)
         self._encoders = [encoder_for(network, group.array.rules) for group in groups]
         self._ends = np.cumsum([group.array.size for group in groups])
@@ -47,7 +53,8 @@ class Arena(VecEnv):
         for report in reports:
             self._count(report)
         inputs = self._show([(report.observations, report.masks) for report in reports])
-        rewards = _joined([report.rewards for report in reports]) * self._reward_scale
+        rewards = _joined([report.rewards for report in reports])
+        rewards = (rewards + self._win_bonus * np.sign(rewards)) * self._reward_scale
         return inputs, rewards, _joined([report.terminated for report in reports]), self._no_infos
 
     def action_masks(self) -> Flags:

@@ -67,6 +67,7 @@ class PpoConfig(Schema):
     entropy: float = Field(0.01, ge=0, le=100)
     value_weight: float = Field(0.5, ge=0, le=100)
     reward_scale: float = Field(3.0, gt=0, le=1e6)
+    win_bonus: float = Field(0.0, ge=0, le=1e6)
 
 
 class ImitationConfig(Schema):

@@ -50,7 +50,8 @@ class Trainer:
         self._teachers = [self._player(config.imitation.teacher, group) for group in config.groups]
         history = config.imitation.steps > 0 and getattr(self._teachers[0], "needs_history", False)
         groups = [self._seat(group, opponents, history) for group in config.groups]
-        self.arena = Arena(groups, config.network.kind, config.seed, config.ppo.reward_scale)
+        ppo = config.ppo
+        self.arena = Arena(groups, config.network.kind, config.seed, ppo.reward_scale, ppo.win_bonus)
         _require_room(config, self.arena)
         with torch.random.fork_rng([]):
             torch.manual_seed(derive_seed(config.seed, "network") % 2**63)
