@@ -33,8 +33,8 @@ def shown(value: object) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> InputError:
     """The error for an unknown name, with the nearest known one."""
-    names = list(known)
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.4)
+    names, text = list(known), name if isinstance(name, str) else shown(name)
+    nearest = difflib.get_close_matches(text[:100].lower(), names, n=1, cutoff=0.4)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"Unknown {kind} {shown(name)}.{guess} Known: {', '.join(names)}{hint}")
 
@@ -43,7 +43,7 @@ def one_of(name: str, value: object, known: Iterable[str]) -> str:
     names = list(known)
     if not isinstance(value, str) or value not in names:
         raise unknown(name, value, names)
-    return value
+    return names[names.index(value)]  # A plain string, even for an enum's member or NumPy's.
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:

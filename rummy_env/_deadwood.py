@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._checks import flag, require
+from rummy_env._checks import InputError, flag, require
 from rummy_env.cards import parse_cards
 from rummy_env.engine.arranging import deadwood_of_each
 from rummy_env.engine.compiling import kernel
@@ -21,7 +21,10 @@ def deadwood(hands: Any, ace_high: bool = False) -> NDArray[np.int64]:
     """
     if isinstance(hands, str) or (isinstance(hands, list | tuple) and hands and isinstance(hands[0], str)):
         hands = np.bincount([card.id for card in parse_cards(hands)], minlength=52)
-    array = np.asarray(hands)
+    try:
+        array = np.asarray(hands)
+    except ValueError:
+        raise InputError("Hands must have shape (..., 52), but their rows differ in length") from None
     require(array.shape[-1:] == (52,), f"Hands must have shape (..., 52), not {array.shape}")
     require(array.dtype.kind in "biuf", f"Hands must be zeros and ones, not {array.dtype}")
     held = np.ascontiguousarray(array == 1).reshape(-1, 52)

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import multiprocessing
 import os
 import sys
 from abc import ABC, abstractmethod
@@ -153,12 +154,15 @@ class _Actor(Player):
         key, episode, moves = (int(game._table[name]) % 2**64 for name in ("key", "episode", "moves"))
         try:
             answer = self.actor.act(game.resample(game.player, seed=key << 128 | episode << 64 | moves))
-            action = game.actions.parse(answer) if isinstance(answer, str) else answer
-            action = action_number(action, len(game.actions))
         except Exception as problem:
             raise self._failure(problem, game.copy()) from problem
-        if not game.action_mask()[action]:
-            raise self._failure(game._refusal(action), game.copy())
+        try:
+            action = game.actions.parse(answer) if isinstance(answer, str) else answer
+            action = action_number(action, len(game.actions))
+            if not game.action_mask()[action]:
+                raise game._refusal(action)
+        except InputError as problem:
+            raise self._failure(IllegalMoveError(problem), game.copy()) from None
         return action
 
 
@@ -177,12 +181,27 @@ class _ModelPolicy:
         )
 
     def __call__(self, observations: Floats, masks: Flags) -> Any:
-        if os.getpid() != _FIRST_PROCESS and "torch" in sys.modules:
+        if _is_forked() and "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(1)  # Its thread pool hangs in a forked process.
         return self.network.predict(observations, deterministic=True, action_masks=masks)[0]
 
+    def probabilities(self, observations: Floats, masks: Flags) -> Floats:
+        moves = self.network.get_distribution(self.network.obs_to_tensor(observations)[0], masks)
+        return moves.distribution.probs.detach().cpu().numpy()
+
+    def values(self, observations: Floats, masks: Flags) -> Floats:
+        """In card points, if the model was trained on the default reward."""
+        rewards = self.network.predict_values(self.network.obs_to_tensor(observations)[0])
+        return 100 * rewards.detach().cpu().numpy()[:, 0]
+
 
 _FIRST_PROCESS = os.getpid()
+
+
+def _is_forked() -> bool:
+    """A worker may have been forked before it imported this module, or after."""
+    is_worker = multiprocessing.parent_process() is not None
+    return os.getpid() != _FIRST_PROCESS or (is_worker and multiprocessing.get_start_method() == "fork")
 
 
 def as_player(source: Any, rules: BaseRules) -> Player:

@@ -14,7 +14,7 @@ class BaseRules:
 
     game: ClassVar[str]
 
-    def __new__(cls, *_: Any, **options: Any) -> Self:
+    def __new__(cls, /, *_: Any, **options: Any) -> Self:
         known = [field.name for field in fields(cls)]
         for name in options:
             if name not in known:
@@ -73,7 +73,7 @@ class Rules(BaseRules):
 
     def __post_init__(self) -> None:
         self._check_number("players", 2, 6)
-        one_of("recycle", self.recycle, ("shuffle", "turn"))
+        object.__setattr__(self, "recycle", one_of("recycle", self.recycle, ("shuffle", "turn")))
         super().__post_init__()
 
 

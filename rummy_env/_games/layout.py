@@ -93,6 +93,7 @@ def make_ready(spec: GameSpec, rules: BaseRules, tables: Tables) -> None:
     require(max(table.player, table.starter) < rules.players, "a player has no seat at this table")
     require(table.phase < len(spec.phases), "the phase is unknown")
     require(table.hand_over == table.over and table.blocked <= table.over, "it is both over and not over")
+    require(table.hand_over or not table.hand_net.any(), "the hand has points before its end")
     require(table.turn < rules.max_turns + int(table.over), "the turn is past max_turns")
     require(not rules.deals or table.hands_played < rules.deals + int(table.over), "the deals are used up")
     require(not (table.shown & ~table.hands).any(), "a shown card is not in its hand")
