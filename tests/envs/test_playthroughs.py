@@ -1,6 +1,7 @@
 """Seeded games of a released version never change."""
 
 import pytest
+
 from playthroughs import cases, recorded
 
 CASES = cases("rummy")

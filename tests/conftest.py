@@ -1,0 +1,13 @@
+"""Settings for every test."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side, and their networks are tiny.
+
+pytest.register_assert_rewrite("lockstep", "reference_rummy")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")

@@ -1,0 +1,177 @@
+"""Every kind of player in an opponent's seat, and how strong and how honest the house bots are."""
+
+import pickle
+from collections import Counter
+from itertools import islice
+
+import gymnasium
+import numpy as np
+import pytest
+
+from rummy_agents import evaluate
+from rummy_env import IllegalMoveError, InputError, PlayerError, Rules, observation_slices
+from rummy_env._games import spec_of
+from rummy_env._players import HouseBot
+from sample_games import first_legal, for_both_games, for_some_rules, played, positions
+
+THREE = Rules(players=3, max_turns=12)
+
+
+def run(opponent, rules=THREE, size=4, steps=30, **keywords):
+    """The observations of a learner who takes its first legal action."""
+    env = gymnasium.make_vec("rummy_env:Rummy-v0", size, rules=rules, opponent=opponent, **keywords)
+    (_, infos), seen = env.reset(seed=0), []
+    for _ in range(steps):
+        observations, *_, infos = env.step(infos["action_mask"].argmax(axis=1))
+        seen.append(observations)
+    return np.array(seen)
+
+
+class Actor:
+    def __init__(self, answer=lambda game: game.legal_actions()[0]):
+        self.answer = answer
+
+    def act(self, game):
+        return self.answer(game)
+
+
+@for_both_games
+def test_one_behaviour_plays_alike_in_every_form(rules):
+    as_text = Actor(lambda game: game.describe(game.legal_actions()[0]))
+    expected = run(first_legal, rules)
+    for form in (Actor(), as_text, [first_legal, Actor()], lambda _, masks: masks.argmax(axis=1).tolist()):
+        assert np.array_equal(run(form, rules), expected)
+    assert not np.array_equal(run("greedy", rules), expected)
+
+
+@for_both_games
+def test_a_bot_plays_alike_by_each_name_and_with_history(rules):
+    expected = run("expert", rules)
+    assert np.array_equal(run("expert-v0", rules), expected)
+    assert np.array_equal(run(HouseBot("expert", rules), rules, history=True), expected)
+
+
+def test_an_actor_gets_a_resampled_copy_with_the_history():
+    env, handed = None, []
+
+    def answer(game):
+        handed.append((game.copy(), env.unwrapped.game.copy()))
+        game.play(action := game.legal_actions()[0])  # It is a copy, so this does no harm.
+        return action
+
+    env = gymnasium.make("rummy_env:Rummy-v0", opponent=Actor(answer), seat=0).unwrapped
+    env.reset(seed=0)
+    for _ in range(12):
+        env.step(env.action_masks().argmax())
+    assert len(handed) > 6
+    for copy, true in handed:
+        assert copy.hand(1) == true.hand(1) and copy.history(1) == true.history(1)
+        assert copy.hand(0) != true.hand(0) and copy.stock != true.stock
+
+
+def test_an_actor_at_many_tables_also_gets_the_history():
+    def answer(game):
+        assert sum(move.text.startswith("discard") for move in game.history(game.player)) == game.turn
+        return game.legal_actions()[0]
+
+    run(Actor(answer))
+
+
+def test_a_policy_with_memory_is_told_tables_seats_and_starts():
+    parts, calls = observation_slices(THREE), Counter()
+
+    def policy(observations, masks, tables, seats, starts):
+        turns = np.rint(observations[:, parts["turn"]][:, 0] * THREE.max_turns)
+        drawing = observations[:, parts["phase"]][:, 0] == 1
+        assert (seats == turns % 3).all() and (starts == (drawing & (turns < 3))).all()
+        calls.update(tables[starts].tolist())
+        return masks.argmax(axis=1)
+
+    run(policy)
+    assert sorted(calls) == [0, 1, 2, 3] and min(calls.values()) > 4
+    env = gymnasium.make("rummy_env:Rummy-v0", rules=THREE, opponent=policy, seat=2)
+    calls.clear()
+    env.reset(seed=0)
+    env.reset()
+    assert calls == {0: 4}
+
+
+@pytest.mark.parametrize("form", [list, dict])
+def test_opponents_are_drawn_by_weight_for_each_seat_and_episode(form):
+    drawn = np.full((2, 3000, 2), -1)
+
+    def named(number):
+        def policy(observations, masks, tables, seats):
+            drawn[episode, tables, seats] = number
+            return masks.argmax(axis=1)
+
+        return policy
+
+    pool = form([(named(0), 3), (named(1), 1.0), (named(2), 0)])
+    env = gymnasium.make_vec("rummy_env:Rummy-v0", 3000, players=3, seat=2, opponent=pool)
+    for episode in range(2):
+        env.reset(seed=None if episode else 0)
+    assert set(drawn.ravel()) == {0, 1} and drawn.mean() == pytest.approx(1 / 4, abs=0.02)
+    assert drawn.prod(axis=0).mean() == pytest.approx(1 / 16, abs=0.015)
+    assert drawn.prod(axis=2).mean() == pytest.approx(1 / 16, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "cause"),
+    [
+        (None, "None is not a player"),
+        (Actor, "is a class"),
+        ("champion", "rummy_agents.load"),
+        ({}, "empty"),
+        ([("greedy", 0)], "all 0"),
+        *(([("greedy", weight)], "weight must be") for weight in (-1, np.nan, np.inf, 10**400, True, "1")),
+    ],
+)
+def test_what_is_no_opponent_is_refused(opponent, cause):
+    with pytest.raises(InputError, match=cause):
+        run(opponent)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "cause", "is_illegal"),
+    [
+        (lambda _, masks: masks.argmin(axis=1), "cannot play 'meld Ac Ad Ah'", True),
+        (lambda _, masks: np.full(len(masks), 600), "600 is out of range", True),
+        (lambda _, masks: np.zeros(len(masks)), "whole numbers", True),
+        (lambda _, masks: masks, "shape", True),
+        (lambda _, masks: 1 / 0, "raised ZeroDivisionError", False),
+        (Actor(lambda game: "discard Ac"), "cannot play 'discard Ac'", True),
+        (Actor(lambda game: "fold"), "gave no legal move. Unknown move 'fold'", True),
+        (Actor(lambda game: None), "whole number", True),
+        (Actor(lambda game: 1 / 0), "Actor raised ZeroDivisionError", False),
+    ],
+)
+def test_a_failing_player_is_named_with_its_position(opponent, cause, is_illegal):
+    with pytest.raises(PlayerError, match=f"^The player .*{cause}") as caught:
+        run(opponent, seat=2)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.game.player, error.game.turn) == (0, 0)
+    assert isinstance(error, IllegalMoveError) == is_illegal
+
+
+@for_some_rules
+def test_no_house_bot_s_move_depends_on_hidden_cards(rules):
+    names, moves = spec_of(rules).bots, set()
+    bots, twins = ([HouseBot(name, rules, seed=1) for name in names] for _ in range(2))
+    for seed in range(4):
+        for number, game in enumerate(islice(positions(rules, seed), 250)):
+            other = game.resample(game.player, seed=number)
+            chosen = [bot.act(game) for bot in bots]
+            assert chosen == [bot.act(other) for bot in twins]
+            moves.update(game.actions[action].verb for action in chosen)
+    assert moves >= {"draw", "meld", "discard"}
+
+
+def test_a_bot_has_no_move_in_a_finished_game():
+    with pytest.raises(InputError, match="game is over"):
+        HouseBot("greedy", THREE).act(played(THREE, 10**6))
+
+
+@pytest.mark.parametrize(("opponent", "least"), [("greedy", 7), ("holder", 0), ("timed", 0)])
+def test_expert_is_the_yardstick(opponent, least):
+    assert evaluate("expert", opponent, deals=10_000).ci95[0] > least
