@@ -79,7 +79,7 @@ def face(card: Card) -> str:
     if card[0] in _COURTS:
         middle = _both_ways(_court(card)) + _disc(11, _GOLD) + _disc(9.5, PAPER) + _pip(card, 0, 0, 0.62)
     elif card[0] == "A":
-        middle = _pip(card, 0, 0, 2.3)
+        middle = _pip(card, 0, 0, 2)
     else:
         outer, inner = _PIPS[card[0]]
         places = [(x, y) for y in outer for x in (-11.5, 11.5)] + [(0, y) for y in inner]

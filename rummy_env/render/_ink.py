@@ -96,7 +96,9 @@ def _with_signs(pieces: Sequence[str], size: int, colour: str) -> Surface:
 
 @functools.lru_cache(maxsize=64)
 def _sign(suit: str, colour: str, side: int) -> Surface:
-    return from_svg(_art.suit_sign(suit, colour), side, side)
+    sign = Surface((side + 1, side + 2), pygame.SRCALPHA)  # The margin lifts it onto the line of the letters.
+    sign.blit(from_svg(_art.suit_sign(suit, colour), side, side), (1, 0))
+    return sign
 
 
 @functools.lru_cache(maxsize=32)

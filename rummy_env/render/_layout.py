@@ -127,7 +127,7 @@ def _rows(lengths: Sequence[int], gap: int) -> list[list[int]]:
     rows: list[list[int]] = []
     used = MELDS.width
     for number, length in enumerate(lengths):
-        if used + length > MELDS.width:
+        if used + length > MELDS.width - _PADDING:
             rows.append([])
             used = 0
         rows[-1].append(number)
@@ -144,7 +144,7 @@ def _meld(meld: TableMeld, x: float, y: float, width: int, step: int) -> list[Sp
 
 def _tags(meld: TableMeld, spots: Sequence[Spot]) -> list[Tag]:
     edges = [*(spot.box.x for spot in spots), spots[-1].box.right + 1]
-    y = max(spot.box.bottom for spot in spots) + 3
+    y = max(spot.box.bottom for spot in spots) + 4
     tags, place = [], 0
     for seat, cards in groupby(meld.played_by):
         left, place = edges[place], place + len(list(cards))

@@ -1,11 +1,12 @@
 """Painting a view, and the cards' flight from one view to the next."""
 
 import functools
-from collections.abc import Iterator, Set
+from collections.abc import Container, Iterator, Sequence, Set
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rummy_env.cards import Card
 from rummy_env.render import _ink as ink
 from rummy_env.render._art import CARD_COLOURS, PAPER, SEAT_COLOURS
 from rummy_env.render._ink import Surface, put, pygame, rounded, words
@@ -31,11 +32,8 @@ def paint(view: View, in_flight: Set[Spot] = frozenset()) -> Surface:
     if not view.melds:
         label = words("No melds yet" if view.mover is not None else "No melds", 17, ink.FAINT)
         put(surface, label, MELDS.x + MELDS.width / 2, MELDS.y + MELDS.height / 2, 0.5)
-    for card, box in layout.tiles:
-        surface.blit(ink.card(card, box.width, box.height), box[:2])
-    for spot in _spots(view, layout):
-        if spot not in in_flight:
-            _paint_card(surface, spot, spot.card in fresh)
+    _paint_cards(surface, layout.tiles)
+    _paint_cards(surface, [spot for spot in _spots(view, layout) if spot not in in_flight], fresh)
     paint_panel(surface, view)
     return surface
 
@@ -49,9 +47,8 @@ def flight(before: View, after: View, frames: int) -> Iterator[Surface]:
     for frame in range(1, frames + 1):
         surface, share = rest.copy(), frame / (frames + 1)
         share = share * share * (3 - 2 * share)  # Slow at both ends.
-        for start, (card, end) in paths:
-            x, y = (round(a + share * (b - a)) for a, b in zip(start[:2], end[:2], strict=True))
-            _paint_card(surface, Spot(card, end._replace(x=x, y=y)), fresh=True)
+        flying = [Spot(card, _between(start, end, share)) for start, (card, end) in paths]
+        _paint_cards(surface, flying, [spot.card for spot in flying])
         yield surface
 
 
@@ -95,11 +92,19 @@ def _grown(box: Box, margin: int) -> Box:
     return Box(box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin)
 
 
-def _paint_card(surface: Surface, spot: Spot, fresh: bool) -> None:
-    card, box = spot
-    if fresh:
-        rounded(surface, _grown(box, 3), 0.08 * box.width + 3, ink.GOLD)
-    surface.blit(ink.card(card, box.width, box.height), box[:2])
+def _between(start: Box, end: Box, share: float) -> Box:
+    return end._replace(
+        x=round(start.x + share * (end.x - start.x)), y=round(start.y + share * (end.y - start.y))
+    )
+
+
+def _paint_cards(surface: Surface, spots: Sequence[Spot], fresh: Container[Card | None] = ()) -> None:
+    """The glow of the cards that just moved lies under all cards, so that it covers no index."""
+    for card, box in spots:
+        if card in fresh:
+            rounded(surface, _grown(box, 3), 0.08 * box.width + 3, ink.GOLD)
+    for card, box in spots:
+        surface.blit(ink.card(card, box.width, box.height), box[:2])
 
 
 def _paint_seat(surface: Surface, view: View, number: int, box: Box) -> None:
@@ -121,8 +126,8 @@ def _paint_seat(surface: Surface, view: View, number: int, box: Box) -> None:
 def _paint_piles(surface: Surface, view: View) -> None:
     for box, label in ((STOCK, f"Stock {view.stock}"), (PILE, f"Discards {len(view.discards)}")):
         put(surface, words(label, 13, ink.PALE_FELT), box.x + box.width / 2, box.y - 14, 0.5)
-    for depth in reversed(range(min(view.stock, 1 + view.stock // 8))):
-        _paint_card(surface, Spot(None, STOCK._replace(x=STOCK.x - 2 * depth)), fresh=False)
+    layers = range(min(view.stock, 1 + view.stock // 8))
+    _paint_cards(surface, [Spot(None, STOCK._replace(x=STOCK.x - 2 * depth)) for depth in reversed(layers)])
 
 
 def _paint_caption(surface: Surface, view: View) -> None:

@@ -3,9 +3,12 @@
 import os
 import sys
 import time
+import warnings
 
 from rummy_env.render._ink import Surface, pygame
 from rummy_env.render._layout import SIZE
+
+_SECONDS_BETWEEN_LOOKS = 0.04
 
 
 def has_display() -> bool:
@@ -36,9 +39,10 @@ class Window:
         end = time.monotonic() + seconds
         while True:
             pygame.display.flip()
-            event = pygame.event.wait(max(1, round(1000 * min(end - time.monotonic(), 0.1))))
-            key = event.key if event.type == pygame.KEYDOWN else None
-            if event.type == pygame.QUIT or key in (pygame.K_ESCAPE, pygame.K_q):
+            time.sleep(min(max(end - time.monotonic(), 0), _SECONDS_BETWEEN_LOOKS))
+            events = pygame.event.get()
+            key = next((event.key for event in events if event.type == pygame.KEYDOWN), None)
+            if key in (pygame.K_ESCAPE, pygame.K_q) or any(event.type == pygame.QUIT for event in events):
                 self.close()
             if self.closed or key is not None or time.monotonic() >= end:
                 return key
@@ -52,4 +56,6 @@ def _open() -> Surface:
     pygame.display.init()
     pygame.display.set_caption("Rummy")
     os.environ.setdefault("PYGAME_FORCE_SCALE", "photo")  # Smooth, when the window is resized.
-    return pygame.display.set_mode(SIZE, pygame.SCALED | pygame.RESIZABLE)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "no fast renderer")  # The slow one is fast enough.
+        return pygame.display.set_mode(SIZE, pygame.SCALED | pygame.RESIZABLE)

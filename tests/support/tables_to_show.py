@@ -55,3 +55,29 @@ def gin_knock(moves=None, **options):
     for move in GIN_MOVES[:moves]:
         game.play(move)
     return game
+
+
+HARD_TABLES = {
+    "eleven cards": eleven_cards,
+    "thirteen-card run": longest_run,
+    "deepest pile": deepest_pile,
+    "lay-offs in Gin": lambda: gin_knock(oklahoma=True, spades_double=True, hollywood=True, target_score=20),
+    **{f"most melds at {n}": lambda n=n: most_melds(n) for n in (2, 6)},
+    **{f"fullest hands at {n}": lambda n=n: fullest_hands(n) for n in (3, 4, 5, 6)},
+}
+
+
+class Leaning:
+    """A stand-in for a learned agent: it leans to low action numbers, and values a hand by its size."""
+
+    name = "leaning"
+
+    def __call__(self, observations, masks):
+        return self.probabilities(observations, masks).argmax(axis=1)
+
+    def probabilities(self, observations, masks):
+        odds = masks * 0.5 ** masks.cumsum(axis=1)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def values(self, observations, masks):
+        return -observations[:, :52].sum(axis=1)

@@ -92,9 +92,11 @@ def typed_position(
         f"A turn starts with at most {full} cards. Name the card from the stock with --drew, "
         "or leave the card on the discards and add --then 'draw discard'",
     )
-    sizes = list(others) or [full] * (rules.players - 1)
+    on_table = [_meld(meld, rules) for meld in melds]
+    melded = [sum(len(meld) for owner, meld in on_table if owner == seat) for seat in range(1, rules.players)]
+    sizes = list(others) or [max(full - count, 1) for count in melded]
     require(len(sizes) == rules.players - 1, f"Give --other once for each of {rules.players - 1} opponents")
-    game = Game.from_position(rules, [cards, *sizes], [_meld(meld, rules) for meld in melds], discards, drew)
+    game = Game.from_position(rules, [cards, *sizes], on_table, discards, drew)
     if drew is not None:
         game.play(DRAW_STOCK)
     for move in moves:
@@ -104,10 +106,10 @@ def typed_position(
     return game
 
 
-def _meld(text: str, rules: BaseRules) -> tuple[int, str]:
+def _meld(text: str, rules: BaseRules) -> tuple[int, list[Card]]:
     owner, _, cards = text.rpartition(":")
     try:
         seat = int(owner or 1)
     except ValueError:
         raise InputError(f"A meld is a seat and cards, as in '1:4c 5c 6c', not {shown(text)}") from None
-    return whole_number("a meld's seat", seat, 0, rules.players - 1), cards
+    return whole_number("a meld's seat", seat, 0, rules.players - 1), parse_cards(cards)

@@ -90,7 +90,7 @@ def _in_terminal(sitting: Sitting) -> None:
             say(_answer(sitting, line))
         except PlayerError:
             raise
-        except InputError as error:
+        except (InputError, OSError) as error:
             say(str(error))
 
 

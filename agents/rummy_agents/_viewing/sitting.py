@@ -9,6 +9,7 @@ from rummy_agents._viewing.advice import Advice, advice_of
 from rummy_agents._viewing.seating import Seated
 from rummy_agents._viewing.watching import Replay
 from rummy_env._checks import IllegalMoveError, InputError, require
+from rummy_env._games import layout
 from rummy_env._seeds import derive_seed
 from rummy_env.actions import Action
 from rummy_env.cards import parse_cards
@@ -69,7 +70,7 @@ class Sitting:
         self._require_turn()
         action = self._meant(move)
         if action not in self.game.legal_actions():
-            raise IllegalMoveError(f"You cannot play {move.strip()}: {self._why_not(action)}")
+            raise IllegalMoveError(f"You cannot {move.strip()}: {self._why_not(action)}")
         self.game.play(action)
         self._has_moved, self._hand_ended = True, between_hands(self.game)
         return self._go_on()
@@ -126,13 +127,13 @@ class Sitting:
         needed = "one card" if sizes == {1} else f"{min(sizes)} to {max(sizes)} cards"
         require(len(cards) in sizes, f"That takes {needed}, not {len(cards)}")
         meant = [n for n, action in forms if sorted(action.cards) == cards and place in (None, action.place)]
-        require(meant, f"You cannot play {move.strip()}: these cards are neither a set nor a run")
+        require(meant, f"You cannot {move.strip()}: these cards are neither a set nor a run")
         legal = [n for n in meant if n in self.game.legal_actions()]
         require(len(legal) < 2, f"{cards[0]} fits both a set and a run: choose which")
         if not legal and len(meant) > 1:
             reasons = dict.fromkeys(self._why_not(action) for action in meant)
-            raise InputError(f"You cannot play {move.strip()}: {', and '.join(reasons)}")
+            raise InputError(f"You cannot {move.strip()}: {', and '.join(reasons)}")
         return (legal or meant)[0]
 
     def _why_not(self, action: int) -> str:
-        return str(self.game._refusal(action)).partition("): ")[2]
+        return self.game._spec.why_illegal(layout.record(self.game._tables), action)

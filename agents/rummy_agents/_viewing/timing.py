@@ -4,7 +4,7 @@ from rummy_env.render._view import View
 
 FRAMES_A_SECOND = 25
 
-_FLIGHT_FRAMES = 6
+_FLIGHT_FRAMES = 5
 
 
 def seconds_for(view: View, speed: float) -> float:

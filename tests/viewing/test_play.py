@@ -1,0 +1,210 @@
+import io
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from rummy_agents import load, play
+from rummy_agents._viewing.server import MAX_BODY, serving
+from rummy_agents._viewing.sitting import Sitting
+from rummy_env import Game, GinRules, InputError, Rules
+from rummy_env.records import Record
+from tables_to_show import Leaning
+
+CARD = re.compile(r"\b[A2-9TJQK][cdhs]\b")
+
+
+def sitting_at(rules, opponent="greedy", seat=0, hint="greedy", out=None):
+    return Sitting([opponent] * (rules.players - 1), rules, seat, 4, hint, out)
+
+
+@contextmanager
+def client_of(sitting):
+    with serving(sitting, 0, 25) as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
+        client.timeout = 120
+        client.do = lambda command, **body: client.post(f"/do/{command}", json={"step": sitting.step} | body)
+        yield client
+
+
+def cards_seen(sitting):
+    """All that the person has seen in a single deal, from the game's own history."""
+    start, moves = sitting.record().start(), sitting.game.history(sitting.seat)
+    seen = {*start.hand(sitting.seat), *start.discards, *(move.card for move in moves)}
+    shown = [card for seat in range(start.rules.players) for card in sitting.game.shown(seat)]
+    return {*seen, *shown, *CARD.findall(" ".join(move.text for move in moves))}
+
+
+@pytest.mark.parametrize(("rules", "seat"), [(Rules(), 0), (Rules(players=6), 4), (GinRules(), 1)])
+def test_the_server_never_sends_a_hidden_card(rules, seat):
+    sitting = sitting_at(rules, Leaning(), seat)
+    with client_of(sitting) as client:
+        while not sitting.game.is_over:
+            answers = [client.get(path) for path in ("/state", "/record", "/replay")]
+            assert [answer.status_code for answer in answers] == [200, 403, 403]
+            answers.append(hint := client.do("hint"))
+            before = cards_seen(sitting)
+            assert set(CARD.findall("".join(answer.text for answer in answers))) <= before
+            answer = client.do("move", move=hint.json()["hint"]["moves"][0][0])
+            assert "problem" not in answer.json() and "probabilities" not in answer.text
+            assert set(sitting.game.hand(seat)) <= set(CARD.findall(answer.text)) <= cards_seen(sitting)
+        assert len(cards_seen(sitting)) < 52
+        assert Record.from_json(client.get("/record").text).end().to_json() == sitting.game.to_json()
+
+
+def test_the_server_checks_host_origin_and_body():
+    sitting, move = sitting_at(Rules()), {"step": 1, "move": "draw stock"}
+    with client_of(sitting) as client:
+        assert client.base_url.host == "127.0.0.1"
+        for host in ("rummy.example", "localhost.example", "127.0.0.1.example:80", ""):
+            assert client.get("/state", headers={"Host": host}).status_code == 403
+        for origin in ("http://rummy.example", "null", "http://127.0.0.1:1"):
+            assert client.post("/do/move", json=move, headers={"Origin": origin}).status_code == 403
+        assert client.post("/do/move", data=move).status_code == 415
+        assert client.do("move", move="draw stock" + " " * MAX_BODY).status_code == 413
+        as_json = {"Content-Type": "application/json"}
+        assert client.post("/do/move", content=iter([b" " * 600] * 3), headers=as_json).status_code == 413
+        for body in (b"", b"[]", b"\xff", b"[" * 1000, b'{"step": 1, "move": 0}'):
+            assert client.post("/do/move", content=body, headers=as_json).status_code == 400
+        assert client.do("cheat").status_code == 400
+        assert client.get("/do/move").status_code == 405
+        assert "another tab" in client.do("move", step=0, move="draw stock").json()["problem"]
+        assert sitting.game.history(0) == []
+        own = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
+        assert client.post("/do/move", json=move, headers=own).json()["step"] == 2
+
+
+def test_a_failing_opponent_gives_no_card_away(capsys):
+    def failing(observations, masks):
+        raise RuntimeError("holding Kd")
+
+    sitting = sitting_at(Rules(), failing)
+    with client_of(sitting) as client:
+        client.do("move", move="draw stock")
+        answer = client.do("move", move=f"discard {sitting.game.hand(0)[0]}").json()
+    assert (answer["problem"], answer["waits_for"]) == (
+        "An agent failed to move: the terminal says why",
+        "game",
+    )
+    assert "holding Kd" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("move", "reason"),
+    [
+        ("draw stock", "You cannot draw stock: the card for this turn is drawn already"),
+        ("discard Kh", "Kh was taken from the discard pile"),
+        ("discard", "That takes one card, not 0"),
+        ("meld 7c 8c", "That takes 3 to 11 cards, not 2"),
+        ("meld 7c 8c Kd", "neither a set nor a run"),
+        ("layoff 7c", "7c fits both a set and a run"),
+        ("layoff Kd", "Kd fits no set on the table, and Kd fits no run on the table"),
+        ("layoff 8c run", "8c fits no run"),
+        ("knock", "Unknown move 'knock'"),
+        ("", "Unknown move"),
+    ],
+)
+def test_an_illegal_move_says_why(move, reason):
+    sitting, melds = sitting_at(Rules()), [(1, "4c 5c 6c"), (1, "7s 7h 7d")]
+    sitting.game = Game.from_position(Rules(), ["7c 8c Kd 2d", 4], melds, "3c Kh")
+    sitting.play("draw discard")
+    with pytest.raises(InputError, match=reason):
+        sitting.play(move)
+    sitting.play("layoff 7C run")
+    assert sitting.play("layoff 8c")[0].melds[0].cards[-1] == "8c"
+
+
+def finish_hand(sitting):
+    while sitting.waits_for == "move":
+        sitting.play(sitting.hint().moves[0].move)
+
+
+def test_a_match_waits_at_each_finished_hand():
+    sitting = sitting_at(Rules(deals=2))
+    with pytest.raises(InputError, match="has not ended"):
+        sitting.deal()
+    finish_hand(sitting)
+    assert (sitting.waits_for, sitting.view().deal, sitting.legal()) == ("deal", 1, [])
+    assert sitting.view().result
+    with pytest.raises(InputError, match="not your turn"):
+        sitting.play("draw stock")
+    views = sitting.deal()
+    assert (views[0].deal, views[0].moves, views[0].mover, views[-1].mover) == (2, [], 1, 0)
+    finish_hand(sitting)
+    assert sitting.waits_for == "game" and sitting.view().match_result
+
+
+def test_each_game_is_kept_as_it_goes_and_no_file_is_written_over():
+    Path("game.json").write_text("older")
+    sitting = sitting_at(Rules(), out=Path("game.json"))
+    sitting.play("draw discard")
+    sitting.new_game()
+    assert sitting.last_played().actions == (1,)
+    sitting.play("draw stock")
+    first, second = Record.load("game-2.json"), Record.load("game-3.json")
+    assert (first.actions, second.actions, Path("game.json").read_text()) == ((1,), (0,), "older")
+    assert first.start().hand(0) != second.start().hand(0)
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3, deals=2), GinRules()])
+def test_a_whole_game_in_the_terminal(rules, monkeypatch, capsys):
+    said = []
+
+    def person(prompt):
+        """Asks for a hint, and follows it."""
+        said.append(capsys.readouterr().out)
+        if hint := re.search(r"names one move.*\n +1  (.*)", said[-1]):
+            return hint[1]
+        return {"Your": "hint", "Ente": "", "new ": "quit" if "Wrote" in said[-1] else "save g.json"}[
+            prompt[:4]
+        ]
+
+    monkeypatch.setattr("builtins.input", person)
+    result = play(["greedy"] * (rules.players - 1), rules=rules, seed=1, hint="greedy", terminal=True)
+    assert result.end().is_over and Record.load("g.json").actions == result.actions
+    assert set(CARD.findall(said[0])) == {*result.start().hand(0), *result.start().discards}
+
+
+def test_the_terminal_takes_numbers_forgives_mistakes_and_asks_the_champion(rummy, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n9\ndiscard zz\nsave no/g.json\n2\n"))
+    status, output, _ = rummy("play", "--terminal", "--seed", "1", "--out", "g.json")
+    assert status == 0 and f"{load('champion').name} prefers" in output
+    assert all(text in output for text in ("from 1 to 2, not 9", "'zz' is not a card", "no folder no"))
+    assert (Record.load("g.json").actions, Record.load("g.json").names) == (
+        (1,),
+        ("You", load("champion").name),
+    )
+
+
+@pytest.mark.parametrize("how", ["quit"] + ["Ctrl-C"] * (sys.platform != "win32"))
+def test_the_command_starts_its_own_server_and_stops_cleanly(how):
+    command = [sys.executable, "-m", "rummy_agents", "play", "greedy", "--hint", "greedy", "--no-browser"]
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, before)
+    try:
+        address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+        assert "<title>Rummy</title>" in httpx.get(address, trust_env=False, timeout=120).text
+        if how == "quit":
+            httpx.post(f"{address}do/quit", json={}, trust_env=False, timeout=120)
+        else:
+            process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=120)[1] and process.returncode == 0
+    finally:
+        process.kill()
+
+
+def test_mistakes_are_refused_before_the_game(refusal):
+    assert "end it in .json" in refusal("play", "greedy", "--out", "g.gif")
+    assert "seat must be" in refusal("play", "greedy", "--seat", "2")
+    assert "port must be" in refusal("play", "greedy", "--port", "70000")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert f"Cannot listen on port {port}" in refusal(
+            "play", "greedy", "--hint", "greedy", "--port", port
+        )

@@ -1,0 +1,194 @@
+import importlib.util
+import json
+import re
+import sys
+import tracemalloc
+import types
+from pathlib import Path
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+import rummy_agents
+from rummy_agents import replay, watch
+from rummy_agents._viewing import timing, watching, window
+from rummy_env import Game, GinRules, InputError, PlayerError, Rules
+from rummy_env.records import Record
+from rummy_env.render import _window, render_image
+from rummy_env.render._ink import pygame
+from rummy_env.render._picture import paint, pixels
+from rummy_env.render._view import views_of
+from tables_to_show import Leaning, gin_knock
+
+
+def test_without_a_display_watch_goes_to_the_terminal(rummy):
+    status, output, errors = rummy("watch", "greedy", "greedy", "greedy", "--seed", "3")
+    game = watch(["greedy"] * 3, seed=3, show=None).end()
+    assert status == 0 and "no display" in errors and output.isascii()
+    assert " ".join(Game(Rules(players=3), 3).discards) in output.split("\n\n")[0]
+    assert len(output.split("\n\n")[1].splitlines()) == len(game.history(0))
+    assert output.rstrip().endswith(f"greedy {np.argmax(game.scores)} won {max(game.scores)} points")
+
+
+@pytest.mark.parametrize("rules", ["deals=2", "game=gin"])
+def test_replay_shows_what_watch_showed(rummy, rules):
+    command = ("watch", "tables_to_show:Leaning", "greedy", "--rules", rules)
+    assert rummy(*command, "--out", "a.json") == (0, "", "Wrote a.json\n")
+    watched = rummy(*command, "--terminal")
+    assert "%; value -10.0" in watched[1]
+    assert rummy("replay", "a.json", "--terminal") == watched
+
+
+def test_a_real_terminal_gets_coloured_cards_and_no_escapes_from_names(rummy, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    Record(gin_knock(2), ["\x1b]0;x\x07[red]", "b"]).save("a.json")
+    _, output, _ = rummy("replay", "a.json", "--terminal", "--speed", "25")
+    assert "A\u2663" in output and "?]0;x?[red] knocked" in output and "\x1b]" not in output
+
+
+@pytest.mark.parametrize("rules", [Rules(), GinRules()])
+def test_a_record_keeps_the_champions_own_probabilities_and_values(rules):
+    record, champion = (
+        watch("greedy", "champion", rules=rules, show=None),
+        rummy_agents.load("champion", rules),
+    )
+    game = record.start()
+    for number, action in enumerate(record.actions):
+        assert (number in record.opinions) == (game.player == 1)
+        if game.player == 1:
+            view, (odds, value) = (game.observe(1)[None], game.action_mask()[None]), record.opinions[number]
+            assert odds[game.describe(action)] == max(odds.values())
+            assert max(odds.values()) == pytest.approx(champion.probabilities(*view).max(), abs=1e-4)
+            assert value == pytest.approx(champion.values(*view)[0], abs=0.01)
+        game.play(action)
+
+
+def test_a_seats_page_holds_no_hidden_card_and_no_opinion_of_another():
+    result = watch("greedy", Leaning(), rules=Rules(max_turns=2), seat=0, show=None)
+    data = re.search('id="data">(.*?)</script>', result.to_html())[1]
+    hidden = set(result.end().hand(1)) - set(result.end().shown(1)) | set(result.end().stock)
+    named = set(re.findall(r"\b[A2-9TJQK][cdhs]\b", data))
+    assert named >= set(result.start().hand(0)) and not named & hidden
+    assert result.opinions and not any(change.get("choice") for change in json.loads(data)["changes"])
+
+
+def test_a_gif_shows_every_view_for_its_time():
+    result = replay(gin_knock(4), "a.gif", speed=5)
+    frames = ImageSequence.all_frames(gif := Image.open("a.gif"))
+    stills = [frame for frame in frames if frame.info["duration"] > 40]
+    views = list(views_of(result))
+    assert gif.info["loop"] == 0 and len(frames) > len(stills) == len(views)
+    assert sum(frame.info["duration"] for frame in frames) == 1200
+    for still, view in zip(stills, views, strict=True):
+        error = np.abs(np.asarray(still.convert("RGB"), int) - pixels(paint(view)))
+        assert error.mean() < 2.5 and error.max() < 90
+
+
+def test_an_mp4_ends_on_the_result(rummy):
+    Record(gin_knock()).save("a.json")
+    assert rummy("replay", "a.json", "--out=-a b.MP4", "--speed", "25", "--seat", "1")[0] == 0
+    frames = imageio_ffmpeg.read_frames(str(Path("-a b.MP4").resolve()))
+    assert next(frames)["fps"] == timing.FRAMES_A_SECOND
+    *earlier, last = frames
+    assert len(earlier) + 1 == 2 + 11 + 6
+    last = np.frombuffer(last, np.uint8).reshape(720, 1280, 3).astype(int)
+    assert np.abs(last - render_image(gin_knock(), 1)).mean() < 4
+
+
+def test_a_video_holds_only_a_few_frames_at_a_time():
+    result = watch("greedy", "greedy", rules=Rules(max_turns=16), speed=25, show=None)
+    replay(gin_knock(1), "warm.gif")
+    tracemalloc.start()
+    result.save("a.gif")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(result.actions) > 30 and peak < 6 * 1280 * 720 * 3
+
+
+def test_a_failed_video_leaves_the_old_file(monkeypatch, refusal):
+    monkeypatch.setattr(
+        imageio_ffmpeg, "get_ffmpeg_exe", lambda: sys.executable
+    )  # It fails on these options.
+    Path("a.mp4").write_text("old")
+    assert "ffmpeg failed" in refusal("watch", "greedy", "greedy", "--out", "a.mp4")
+    assert [(file.name, file.read_text()) for file in Path().iterdir()] == [("a.mp4", "old")]
+
+
+def test_the_window_plays_pauses_steps_and_closes(monkeypatch):
+    result, shown = replay(gin_knock(3), show=None), []
+    frames = [pixels(paint(view)).tobytes() for view in views_of(result)]
+    keys = iter([None, pygame.K_SPACE, pygame.K_RIGHT, pygame.K_LEFT, pygame.K_HOME, pygame.K_SPACE])
+
+    class Scripted(_window.Window):
+        def show(self, frame, seconds):
+            shown.append((frames.index(pixels(frame).tobytes()), seconds < 1))
+            super().show(frame, 0)
+            if key := next(keys, None if seconds < 1 else pygame.K_q):
+                pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
+            return super().show(frame, 0)
+
+    monkeypatch.setattr(window, "Window", Scripted)
+    monkeypatch.setattr(_window, "has_display", lambda: True)
+    replay(result, speed=25)
+    assert [place for place, _ in shown] == [0, 1, 1, 2, 1, 0, 1, 2, 3]
+    assert [playing for _, playing in shown] == [True] * 2 + [False] * 4 + [True] * 2 + [False]
+
+
+def test_in_a_notebook_only_the_result_shows(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", types.ModuleType("ipykernel"))
+    assert watch("greedy", "greedy")._repr_html_().startswith('<iframe srcdoc="&lt;!doctype html&gt;')
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--out", "a.avi"], "Unknown output format of 'a.avi'"),
+        (["--out", "a"], "end it in .gif, .mp4, .html, .json"),
+        (["--out", "nowhere/a.gif"], "there is no folder nowhere"),
+        (["--out", "folder.gif"], "it is a folder"),
+        (["--out", "a" * 300 + ".gif"], "Cannot write"),
+        (["--seat", "2"], "seat must be from 0 to 1"),
+        (["--speed", "nan"], "speed must be"),
+        (["--speed", "0"], "speed must be"),
+        (["--seed", "-1"], "seed must be"),
+        (["--rules", "players=3"], "for 3 players, but 2 are seated"),
+        (["greedy", "--rules", "game=gin"], "players must be 2"),
+        (["greedy"] * 5, "players must be from 2 to 6"),
+    ],
+)
+def test_mistakes_are_refused_before_any_agent_is_loaded(words, cause, refusal, monkeypatch):
+    monkeypatch.setattr(watching, "Seated", None)
+    Path("folder.gif").mkdir()
+    assert cause in refusal("watch", "greedy", "greedy", *words)
+
+
+def test_other_mistakes(refusal):
+    assert "rummy watch greedy expert" in refusal("watch", "greedy")
+    assert "Did you mean 'expert'" in refusal("watch", "greedy", "exprt")
+    assert "Cannot read the record missing.json" in refusal("replay", "missing.json")
+    with pytest.raises(InputError, match="replay takes a record"):
+        replay(5)
+    with pytest.raises(InputError, match="Did you mean 'window'"):
+        replay(Game(), show="windows")
+
+
+def test_missing_extras_are_named_and_the_terminal_needs_none(monkeypatch, rummy, refusal):
+    find = importlib.util.find_spec
+    missing = ("pygame", "starlette")
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name in missing else find(name))
+    assert "extra `render`" in refusal("watch", "greedy", "greedy", "--out", "a.gif")
+    assert "extra `web`" in refusal("play", "greedy")
+    status, output, errors = rummy("watch", "greedy", "greedy")
+    assert status == 0 and "won" in output and "extra `render`" in errors
+
+
+@pytest.mark.parametrize("answer", [np.full(511, np.nan), np.ones(3), None])
+def test_an_agent_with_unusable_probabilities_is_named(answer):
+    agent = Leaning()
+    agent.probabilities = lambda observations, masks: answer
+    with pytest.raises(PlayerError, match="leaning gave no usable probabilities"):
+        watch(agent, "greedy", show=None)
