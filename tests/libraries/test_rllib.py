@@ -1,0 +1,127 @@
+"""The RLlib parts by themselves, and self-play on a Ray that can reach loopback alone."""
+
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from running_examples import assert_it_learned, assert_the_commands_take, command
+
+from rummy_agents import rllib
+
+PROGRESS = re.compile(r"([\d,]+) steps: (\d+) runners, (\d+) restarted")
+
+# Stands in for a cluster: it starts Ray, and runs the given command against it.
+HEAD_NODE = """
+import subprocess, sys
+from rummy_agents.rllib import local_ray
+with local_ray(cpus=1) as address:
+    sys.exit(subprocess.call([*sys.argv[1:], "--address", address]))
+"""
+
+
+@pytest.mark.libraries
+@pytest.mark.parametrize("options", [{"players": 3, "deals": 2}, {"game": "gin"}])
+def test_the_module_plays_legally_and_each_seat_is_paid_once(options, monkeypatch):
+    import torch
+
+    monkeypatch.setenv("RAY_ENABLE_AUTO_CONNECT", "0")
+    torch.manual_seed(0)
+    env = rllib.RummyMultiAgentEnv({**options, "illegal_action": "raise"})
+    spaces = {
+        "observation_space": env.observation_spaces["player_0"],
+        "action_space": env.action_spaces["player_0"],
+    }
+    module = rllib.MaskedModule(**spaces, model_config={"policy_layers": [8, 8]})
+    observations, _ = env.reset(seed=1)
+    paid, points = dict.fromkeys(env.possible_agents, 0.0), 0
+    ended = {"__all__": False}
+    while not ended["__all__"]:
+        ((agent, seen),) = observations.items()
+        batch = {"obs": {key: torch.from_numpy(array)[None] for key, array in seen.items()}}
+        odds = module.forward_exploration(batch)["action_dist_inputs"].softmax(1)
+        assert np.array_equal(odds[0] > 0, seen["action_mask"])
+        assert module.compute_values(batch).shape == (1,)
+        hands, game = env.env.game.hands_played, env.env.game
+        observations, rewards, ended, _, _ = env.step({agent: int(odds.multinomial(1))})
+        for agent, reward in rewards.items():
+            paid[agent] += reward
+        if game.hands_played > hands:
+            points += np.array(game.last_hand.hand_points)
+    np.testing.assert_allclose(list(paid.values()), points / 100, atol=1e-6)
+    assert not sys.modules["ray"].is_initialized()
+
+
+def attempts_to_leave():
+    """The kernel counts each connection or packet for which it has no route: here, all but loopback."""
+    names, values = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
+    version_6 = Path("/proc/net/snmp6")
+    found = re.search(r"Ip6OutNoRoutes\s+(\d+)", version_6.read_text()) if version_6.exists() else None
+    return int(values[names.index("OutNoRoutes")]) + (int(found[1]) if found else 0)
+
+
+@pytest.fixture
+def loopback_only():
+    interfaces = [name for _, name in socket.if_nameindex()]
+    assert interfaces == ["lo"], "Ray may start only under tests/libraries/loopback_only.sh"
+    before = attempts_to_leave()
+    yield
+    assert attempts_to_leave() == before
+
+
+@contextmanager
+def started(words, folder):
+    """The process. If a test fails, Ray's own reaper ends the rest once the driver is gone."""
+    with psutil.Popen(words, cwd=folder, stdout=subprocess.PIPE, text=True) as driver:
+        try:
+            yield driver
+        finally:
+            if driver.poll() is None:
+                driver.kill()
+
+
+def runners_of(driver):
+    found = []
+    for child in driver.children(recursive=True):
+        try:
+            found += [child] if "".join(child.cmdline()).startswith("ray::MultiAgentEnvRunner") else []
+        except psutil.Error:
+            continue
+    return found
+
+
+@pytest.mark.ray
+def test_self_play_learns_on_two_runners_though_one_is_killed(loopback_only, tmp_path):
+    with started(command("rllib_self_play", "--steps", 50_000), tmp_path) as driver:
+        output = ""
+        while not PROGRESS.search(output):
+            output += (line := driver.stdout.readline())
+            assert line, output
+        victim, _ = runners_of(driver)
+        victim.kill()
+        output += driver.stdout.read()
+        assert driver.wait() == 0
+    print(output)
+    progress = [[int(number.replace(",", "")) for number in line] for line in PROGRESS.findall(output)]
+    assert progress[0][1:] == [2, 0]
+    assert progress[-1][0] >= 50_000
+    assert progress[-1][1:] == [2, 1]
+    assert_it_learned(output)
+    assert_the_commands_take(tmp_path / "rllib.safetensors")
+
+
+@pytest.mark.ray
+def test_the_same_script_joins_a_running_ray(loopback_only, tmp_path):
+    script = command("rllib_self_play", "--steps", 1, "--runners", 1, "--game", "gin")
+    done = subprocess.run(
+        [sys.executable, "-c", HEAD_NODE, *script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "Connecting to existing Ray cluster" in done.stderr
+    assert PROGRESS.search(done.stdout)[2] == "1"
+    assert_the_commands_take(tmp_path / "rllib.safetensors", "--rules", "game=gin")
