@@ -66,7 +66,7 @@ class TableArray:
         """Follow the tables through one move each, and on into a new episode where one began."""
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             game = self._games[row]
-            if not game.is_over:
+            if self._finished.get(row) is not game:
                 game._try(action)
             table = self.tables[row]
             if table["over"] or table["episode"] != game._table["episode"]:
@@ -84,7 +84,9 @@ class TableArray:
         return game and game.copy()
 
     def _snapshot(self, row: int) -> Game:
-        return Game._at(self.rules, copy_tables(self.tables[row : row + 1]))
+        tables = copy_tables(self.tables[row : row + 1])
+        tables["over"] &= tables["hand_over"]  # A forfeit ends the episode, but the game stands as it was.
+        return Game._at(self.rules, tables)
 
     def view(self, rows: Numbers, players: Numbers, tables: Tables | None = None) -> tuple[Floats, Flags]:
         """What these players see in these rows of our tables, or of others under the same rules."""
