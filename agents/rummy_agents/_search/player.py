@@ -14,7 +14,7 @@ DEFAULT_ROLLOUTS = 1500
 MAX_ROLLOUTS = 10_000_000
 
 _ROUNDS = 3
-_CONFIDENCE = 1.0  # In standard errors of the paired gain over the rollout bot's move.
+_CONFIDENCE = 1.5  # In standard errors of the paired gain over the rollout bot's move.
 
 
 class Search:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from rummy_env.bots.outs import partners
 from rummy_env.engine.arranging import FEWEST_CARDS, Board, arrange
-from rummy_env.engine.cardsets import Cards, nth
+from rummy_env.engine.cardsets import Cards, first, points
 from rummy_env.engine.compiling import compiled
 from rummy_env.engine.flow import house_move, move
 from rummy_env.engine.kernels import Numbers
@@ -13,6 +14,7 @@ from rummy_env.engine.streams import below, fork
 from rummy_env.engine.table import Table, Tables
 
 MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
+OFFERS_FOR_A_TAKEN_CARD = 3  # With 3, imagined hands have about the points and left-over cards of `expert`'s.
 
 
 def play_out(
@@ -39,18 +41,47 @@ def play_out(
 def _improve_hand(table: Table, seat: int, noise: int) -> None:
     """Make a uniformly dealt hand as good as one that has been played for as many turns.
 
-    Real opponents keep what melds. So for each card that this one drew from the stock, it is offered
-    a hidden card, which it swaps for a left-over hidden one if that melds more.
+    Real opponents keep what melds. So this one is offered a hidden card for each that it drew from the
+    stock, and partners for those that it was seen to take. Each time it gives back its least useful hidden card.
     """
-    board = Board(table.runs, 0, False, True, FEWEST_CARDS)
+    board, shown = Board(table.runs, 0, False, True, FEWEST_CARDS), table.shown[seat]
     left = arrange(table.hands[seat], board).left
-    for draw in range(count(table.passed[seat]) * 2 if table.stock_size else 0):
-        place = below(fork(noise, 2 * draw), table.stock_size)
-        offered: Cards = 1 << np.int64(table.stock_order[place])  # type: ignore[assignment]
-        after = arrange(table.hands[seat] | offered, board).left
-        spare = after & ~table.shown[seat]
-        if count(after) <= count(left) and count(after) > 1 and spare:
-            given = 1 << nth(spare, below(fork(noise, 2 * draw + 1), count(spare)))
-            table.hands[seat] = (table.hands[seat] | offered) ^ given
+    offers = count(table.passed[seat]) + OFFERS_FOR_A_TAKEN_CARD * count(shown)
+    for offer in range(offers if table.stock_size else 0):
+        place = _place_of(table, partners(left & shown, False), fork(noise, offer))
+        hand = table.hands[seat] | _stock_card(table, place)
+        after = arrange(hand, board).left
+        if count(after) > 1 and after & ~shown:
+            given = _least_useful(after, shown)
+            table.hands[seat], left = hand ^ given, after ^ given
             table.stock_order[place] = lowest(given)
-            left = after ^ given
+
+
+@compiled
+def _stock_card(table: Table, place: int) -> Cards:
+    return 1 << np.int64(table.stock_order[place])  # type: ignore[return-value]
+
+
+@compiled
+def _place_of(table: Table, wanted: Cards, noise: int) -> int:
+    """A random place in the stock: of a wanted card, if it has one."""
+    start = below(noise, table.stock_size)
+    for step in range(table.stock_size if wanted else 0):
+        place = (start + step) % table.stock_size
+        if _stock_card(table, place) & wanted:
+            return place
+    return start
+
+
+@compiled
+def _least_useful(left: Cards, shown: Cards) -> Cards:
+    """The hidden left-over card with the fewest partners, and then the most points."""
+    given, least, spare = 0, 1000, left & ~shown
+    while spare:
+        card = first(spare)
+        spare ^= card
+        near = partners(card, False) & left
+        worth = 12 * count(near) + 20 * count(near & shown) - points(card, False)
+        if worth < least:
+            given, least = card, worth
+    return given
