@@ -14,7 +14,8 @@ from rummy_env.engine.streams import below, fork
 from rummy_env.engine.table import Table, Tables
 
 MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
-OFFERS_FOR_A_TAKEN_CARD = 3  # With 3, imagined hands have about the points and left-over cards of `expert`'s.
+# With 3, imagined hands have about the points and the left-over cards of `expert`'s real ones.
+OFFERS_FOR_A_TAKEN_CARD = 3
 
 
 def play_out(
@@ -42,7 +43,8 @@ def _improve_hand(table: Table, seat: int, noise: int) -> None:
     """Make a uniformly dealt hand as good as one that has been played for as many turns.
 
     Real opponents keep what melds. So this one is offered a hidden card for each that it drew from the
-    stock, and partners for those that it was seen to take. Each time it gives back its least useful hidden card.
+    stock, and partners for those that it was seen to take. Each time, it gives back its least useful
+    hidden card.
     """
     board, shown = Board(table.runs, 0, False, True, FEWEST_CARDS), table.shown[seat]
     left = arrange(table.hands[seat], board).left

@@ -1,0 +1,60 @@
+"""The tables of docs/agents.md: `python -m benchmarks.strength champion`, or `search`."""
+
+import time
+
+import typer
+
+from rummy_agents import evaluate, load
+from rummy_env import Game, Rules
+
+SEED = 2027  # Kept for these tables: no setting or checkpoint is chosen on it.
+STYLES = tuple(f"benchmarks.styles:{name}" for name in ("staller", "miser", "gambler"))
+MATCH = {"target_score": 150}
+OPTIONS = ("ace_high", "must_discard", "one_meld_per_turn", "meld_before_layoff")
+
+app = typer.Typer(add_completion=False)
+
+
+def row(agent: str, opponent: str, deals: int, **options: object) -> None:
+    result = evaluate(agent, opponent, Rules(**options), deals, SEED)  # type: ignore[arg-type]
+    rules = ", ".join(f"`{option}={value}`" for option, value in options.items()) or "default"
+    points = "{:+.1f} ({:+.1f} to {:+.1f})".format(result.points_per_hand, *result.ci95)
+    cells = [f"`{agent}`", f"`{opponent.rpartition(':')[2]}`", rules, f"{result.hands:,}", points]
+    cells += [f"{result.win_rate:.1%}", f"{result.blocked_rate:.1%}"]
+    if result.match_win_rate_ci95:
+        cells.append("{:.1%} ({:.1%} to {:.1%})".format(result.match_win_rate, *result.match_win_rate_ci95))
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+@app.command()
+def champion(deals: int = 20_000) -> None:
+    for agent in ("champion", "expert"):
+        for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
+            if opponent != agent:
+                row(agent, opponent, deals)
+    for style in STYLES:
+        row("champion", style, deals // 20)
+    row("champion", "expert", deals // 4, **MATCH)
+    for players in range(3, 7):
+        row("champion", "expert", deals // 4, players=players)
+    for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
+        row("champion", "expert", deals // 4, **options)
+
+
+@app.command()
+def search(deals: int = 600) -> None:
+    player, moves, seconds = load("search"), 0, 0.0
+    player.act(Game(seed=SEED))  # It compiles, or loads its compiled code.
+    for seed in range(5):
+        game = Game(seed=SEED + seed)
+        while not game.is_over:
+            began = time.process_time()
+            action = player.act(game)
+            moves, seconds = moves + 1, seconds + time.process_time() - began
+            game.play(action)
+    print(f"{1000 * seconds / moves:.0f} ms a move, over {moves} moves", flush=True)
+    row("search", "expert", deals)
+
+
+if __name__ == "__main__":
+    app()

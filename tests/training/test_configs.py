@@ -1,0 +1,128 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from rummy_agents import train
+from rummy_agents._training.config import load_config, shipped_configs
+from rummy_agents._yaml import MAX_BYTES, parse_setting, parse_yaml
+from rummy_env import InputError
+
+TEXT = "steps: 1e6\nppo:\n  learning_rate: 3e-4\nopponents: [greedy, expert]\n"
+
+
+def written(tmp_path, data):
+    path = tmp_path / "config.yaml"
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def test_every_shipped_config_loads():
+    shipped = shipped_configs()
+    assert {"quick", "baseline", "four-players", "self-play", "champion"} <= set(shipped)
+    configs = {name: load_config(name) for name in shipped}
+    assert (configs["baseline"].network.kind, configs["baseline"].imitation.steps) == ("mlp", 0)
+    assert configs["four-players"].main_rules.players == 4
+    assert {config.device for config in configs.values()} == {"cpu"}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        TEXT,
+        "\ufeff" + TEXT,
+        TEXT.replace("\n", "\r\n"),
+        TEXT.encode("utf-16"),
+        TEXT.replace("1e6", "1_000_000"),
+    ],
+    ids=["clean", "bom", "crlf", "utf-16", "underscores"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
+    config = load_config(written(tmp_path, data))
+    assert (config.steps, config.ppo.learning_rate) == (1_000_000, 0.0003)
+    assert config.opponents == {"greedy": 1, "expert": 1}
+
+
+LAUGHS = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(30)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("stpes: 5", "'steps'"),
+        ("ppo: {epoch: 5}", "'epochs'"),
+        ("rules: {player: 3}", "'players'"),
+        ("network: {kind: card}", "'cards'"),
+        ("reward: wins", "'win'"),
+        ("steps: many", "steps: .*integer"),
+        ("steps: 1.5", "steps: .*integer"),
+        ("steps: true", "steps: .*integer"),
+        ("steps: 0", "steps: .*1"),
+        ("seed: -1", "seed: .*0"),
+        ("ppo: {learning_rate: .nan}", "learning_rate"),
+        ("ppo: 3", "ppo: .*mapping"),
+        ("rules: {players: 7}", "players.*6"),
+        ("opponents: []", "opponents is empty"),
+        ("opponents: {greedy: -1}", "weight"),
+        ("version: 2", "upgrade rummy-env"),
+        ("variants: [{rules: {players: 3}}]\nnetwork: {kind: mlp}", "one table size"),
+        ("steps: 1\nsteps: 2", "twice"),
+        ("- steps", "mapping"),
+        ("steps: [1", "not valid YAML"),
+        ("steps: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        pytest.param("steps: " + "[" * 5000, "nested deeper", id="deep"),
+        pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
+        pytest.param(LAUGHS, "more than the limit", id="aliases"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_config(written(tmp_path, text))
+
+
+def test_an_unknown_config_gets_the_nearest_name():
+    for name in ("quikc", "quick.yaml"):
+        with pytest.raises(InputError, match="'quick'"):
+            load_config(name)
+
+
+def test_settings_change_single_keys():
+    settings = ["ppo.learning_rate=3e-4", "rules.players=3", "opponents.greedy=5", "start_from=None"]
+    config = load_config("quick", dict(map(parse_setting, settings)))
+    assert (config.ppo.learning_rate, config.main_rules.players, config.start_from) == (0.0003, 3, None)
+    assert config.opponents == {"expert": 3, "greedy": 5}
+    with pytest.raises(InputError, match="key=value"):
+        parse_setting("steps")
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"opponents": "exprt"}, "'expert'"),
+        ({"eval": {"opponents": "gredy"}}, "'greedy'"),
+        ({"imitation": {"teacher": "nobody"}}, "nobody"),
+        ({"start_from": "greedy"}, "needs weights"),
+        ({"start_from": "champion"}, "widths"),
+        ({"device": "abacus"}, "device 'abacus'"),
+        ({"tables": 4096, "ppo": {"rollout": 65_536}, "network": {"kind": "mlp"}}, "GB"),
+    ],
+)
+def test_a_mistake_leaves_no_folder(tmp_path, config, cause):
+    with pytest.raises(InputError, match=cause):
+        train(config, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_docs_give_every_key_with_its_default():
+    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    table = page.partition("## Config keys")[2].partition("\n## ")[0]
+    documented = {
+        key: parse_yaml(value) for key, value in re.findall(r"^\| `(\S+)` \| (.+?) \|", table, re.M)
+    }
+    defaults = {}
+    for key, value in load_config({}).model_dump().items():
+        is_section = isinstance(value, dict) and key not in ("rules", "opponents")
+        defaults |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
+    assert documented == defaults

@@ -1,0 +1,135 @@
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from small_runs import SMALL, outcome, rows
+
+from rummy_agents import load, resume, train
+from rummy_agents._cli import main
+from rummy_agents._training.folder import locked
+from rummy_agents._training.trainer import Trainer
+from rummy_env import InputError, Rules
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "run-v1"
+CONFIG = SMALL | {"steps": 7680, "variants": [{"rules": {"players": 3, "deals": 2}, "tables": 8}]}
+UPDATE = 24 * 16
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return outcome(train(CONFIG, tmp_path_factory.mktemp("runs") / "unbroken").path)
+
+
+def before_update(monkeypatch, number, happening):
+    update = Trainer.update
+
+    def watched(trainer):
+        if trainer.steps == number * UPDATE:
+            monkeypatch.setattr(Trainer, "update", update)
+            happening()
+        return update(trainer)
+
+    monkeypatch.setattr(Trainer, "update", watched)
+
+
+@pytest.fixture
+def stopped(tmp_path, monkeypatch):
+    before_update(monkeypatch, 13, lambda: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        train(CONFIG, tmp_path / "run")
+    return tmp_path / "run"
+
+
+def logged(folder):
+    return len(rows(folder / "progress.csv")) if (folder / "progress.csv").exists() else 0
+
+
+def test_a_killed_run_resumes_exactly(tmp_path, unbroken):
+    (tmp_path / "config.yaml").write_text(json.dumps(CONFIG))
+    folder, chance = tmp_path / "run", random.Random(0)
+    for updates, arguments in ((1, ["config.yaml", "--out"]), (8, ["--resume"])):
+        command = [sys.executable, "-m", "rummy_agents", "train", *arguments, "run"]
+        with subprocess.Popen(command, cwd=tmp_path) as process:
+            while logged(folder) < updates:
+                assert process.poll() is None
+                time.sleep(0.005)
+            time.sleep(chance.random() / 20)
+            with pytest.raises(InputError, match="Another process"):
+                resume(folder)
+            process.kill()
+        assert not (folder / "report.json").exists()
+    assert outcome(resume(folder).path) == unbroken
+
+
+@pytest.mark.parametrize(("number", "update"), [(signal.SIGINT, 0), (signal.SIGTERM, 5)])
+def test_a_signal_saves_and_prints_the_way_on(tmp_path, monkeypatch, capsys, unbroken, number, update):
+    monkeypatch.chdir(tmp_path)
+    Path("config.yaml").write_text(json.dumps(CONFIG | {"checkpoint_seconds": 1000}))
+    before_update(monkeypatch, update, lambda: signal.raise_signal(number))
+    with pytest.raises(SystemExit, match=str(128 + number)):
+        main(["train", "config.yaml", "--out", "run"])
+    assert f"step {(update + 1) * UPDATE:,}. To go on: rummy train --resume run" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "--resume", "run"])
+    assert outcome(tmp_path / "run") == unbroken
+
+
+def test_a_full_disk_is_named_and_the_last_checkpoint_serves(tmp_path, monkeypatch, unbroken):
+    def write_half(path, data):
+        with path.open("wb") as file:
+            file.write(data[: len(data) // 2])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    before_update(monkeypatch, 6, lambda: monkeypatch.setattr(Path, "write_bytes", write_half))
+    with pytest.raises(OSError, match=r"No space left.*rummy train --resume"):
+        train(CONFIG, tmp_path / "run")
+    monkeypatch.undo()
+    assert not list(tmp_path.glob("**/.partial-*"))
+    assert outcome(resume(tmp_path / "run").path) == unbroken
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) * 3 // 4] ^= 1
+    path.write_bytes(data)
+
+
+def test_the_older_checkpoint_serves_when_the_newer_is_damaged(stopped, unbroken):
+    flip_a_bit(max((stopped / "checkpoints").iterdir()))
+    with pytest.warns(UserWarning, match="damaged: its checksum"):
+        assert outcome(resume(stopped).path) == unbroken
+
+
+def test_a_run_that_cannot_go_on_says_why_and_is_left_alone(stopped):
+    before = outcome(stopped)
+    with locked(stopped), pytest.raises(InputError, match="Another process"):
+        resume(stopped)
+    config = (stopped / "config.yaml").read_text()
+    (stopped / "config.yaml").write_text(config.replace("epochs: 2", "epochs: 3"))
+    with pytest.raises(InputError, match="has changed since, in ppo"):
+        resume(stopped)
+    (stopped / "config.yaml").write_text(config)
+    for path in (stopped / "checkpoints").iterdir():
+        path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(InputError, match=r"is damaged.*No other is whole"):
+        resume(stopped)
+    assert outcome(stopped) == before
+    with pytest.raises(InputError, match="no run folder"):
+        resume(stopped.parent)
+
+
+def test_a_stored_run_of_version_1_plays_and_resumes(tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "run")
+    assert load(folder, Rules(max_turns=30)).version.startswith("sha256:")
+    before = rows(folder / "progress.csv")
+    assert resume(folder).steps == 2048
+    after = rows(folder / "progress.csv")
+    assert len(before) == 5 and len(after) == 8 and after[:5] == before
