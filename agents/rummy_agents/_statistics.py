@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 Interval = tuple[float, float]
 
 _RESAMPLES = 10_000
-_FEWEST_TO_RESAMPLE = 5
+_Z95 = 1.96
 
 
 class Ratio:
@@ -76,24 +76,18 @@ def t95(samples: int) -> float:
 
 
 def mean_interval(scores: Sequence[float]) -> Interval | None:
-    """A 95% interval for the mean of a few runs, by the symmetric studentised bootstrap.
+    """A 95% interval for the mean of a few runs: the percentile bootstrap, widened. One run gives none.
 
-    The plain percentile bootstrap covers only about 84% with five runs. With fewer than five, or with
-    ties, too many resamples have no spread, and Student's t takes over. One run gives no interval.
+    Left as it is, it would cover about 85% with five runs. Resamples spread too little, by the root of
+    (n - 1) / n, and know nothing of Student's t. The widening undoes both, and fades as runs are added.
     """
-    values = np.asarray(scores, np.float64)
-    if len(values) < 2:
+    values, runs = np.sort(np.asarray(scores, np.float64)), len(scores)
+    if runs < 2:
         return None
-    reach = math.inf
-    if len(values) >= _FEWEST_TO_RESAMPLE:
-        draws = np.sort(values)[
-            np.random.default_rng(0).integers(len(values), size=(_RESAMPLES, len(values)))
-        ]
-        errors, offsets = _error_of_mean(draws), abs(draws.mean(axis=1) - values.mean())
-        ratios = np.divide(offsets, errors, out=np.full(_RESAMPLES, np.inf), where=np.ptp(draws, axis=1) > 0)
-        reach = np.quantile(ratios, 0.95, method="higher")
-    margin = (reach if math.isfinite(reach) else t95(len(values))) * _error_of_mean(values)
-    return float(values.mean() - margin), float(values.mean() + margin)
+    means = np.random.default_rng(0).choice(values, (_RESAMPLES, runs)).mean(axis=1)
+    widening, mean = t95(runs) / _Z95 * math.sqrt(runs / (runs - 1)), values.mean()
+    low, high = mean + widening * (np.quantile(means, [0.025, 0.975]) - mean)
+    return float(low), float(high)
 
 
 def chance_of_improvement(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, Interval]:
@@ -106,9 +100,5 @@ def chance_of_improvement(ours: Sequence[float], theirs: Sequence[float]) -> tup
     chances, runs = np.linspace(0, 1, 1001), (len(ours) + len(theirs)) / 2
     shared = (runs - 1) * ((1 - chances) / (2 - chances) + chances / (1 + chances))  # Pairs share their runs.
     variances = chances * (1 - chances) * (1 + shared) / (len(ours) * len(theirs))
-    fitting = np.r_[seen, chances[(chances - seen) ** 2 <= 1.96**2 * variances]]
+    fitting = np.r_[seen, chances[(chances - seen) ** 2 <= _Z95**2 * variances]]
     return seen, (float(fitting.min()), float(fitting.max()))
-
-
-def _error_of_mean(values: Any) -> Any:
-    return values.std(axis=-1, ddof=1) / math.sqrt(values.shape[-1])

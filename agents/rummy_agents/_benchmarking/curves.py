@@ -45,6 +45,7 @@ def read_curve(folder: Path) -> list[dict[str, Any]]:
 
 
 def _figures(row: dict[str, Any], number: int) -> dict[str, Any]:
+    require(None not in row, f"row {number} has more cells than the heading")
     try:
         figures = {name: float(row[name]) for name in _FIGURES}
     except (TypeError, ValueError):

@@ -100,7 +100,7 @@ def plan_jobs(source: Any, learners: Any, overrides: Mapping[str, Any]) -> list[
         plan = _Plan.checked(values)
         task = task_named(plan.task)
         require(len(set(plan.seeds)) == len(plan.seeds), "seeds: a seed comes twice")
-        entries = [_checked(name, algorithm) for name, algorithm in plan.algorithms.items()]
+        entries = [_checked(name, algorithm, task) for name, algorithm in plan.algorithms.items()]
     except InputError as error:
         raise InputError(f"Bad comparison: {error}") from None
     return [Job(task, *entry, seed) for seed in plan.seeds for entry in entries]
@@ -115,7 +115,7 @@ def _with_added(algorithms: Any, learners: Any) -> dict[str, Any]:
     return algorithms | added
 
 
-def _checked(name: str, algorithm: _Algorithm) -> tuple[str, Any, dict[str, Any]]:
+def _checked(name: str, algorithm: _Algorithm, task: Task) -> tuple[str, Any, dict[str, Any]]:
     fits = name.strip() and name.isprintable() and len(name) <= MAX_NAME
     require(fits, f"an algorithm's name is 1 to {MAX_NAME} printable characters, not {shown(name)}")
     learner = name if algorithm.learner is None else algorithm.learner
@@ -124,6 +124,6 @@ def _checked(name: str, algorithm: _Algorithm) -> tuple[str, Any, dict[str, Any]
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: settings must be JSON values: {error}") from None
     try:
-        return name, learner, checked_settings(learner, algorithm.settings)
+        return name, learner, checked_settings(learner, algorithm.settings, task.steps)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None

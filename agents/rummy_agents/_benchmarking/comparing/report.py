@@ -55,8 +55,9 @@ def _draw(comparison: Comparison) -> None:
         _draw_curves(by_time, curves, "cpu_seconds", colour(place))
         scores = [run["score"] for run in comparison.runs if run["algorithm"] == row["algorithm"]]
         finals.plot(np.full(len(scores), place - 0.15), scores, ".", color=colour(place), alpha=0.5)
-        reach = None if row["low"] is None else row["high"] - row["score"]
-        finals.errorbar(place, row["score"], reach, marker="o", capsize=4, color=colour(place))
+        finals.plot(place, row["score"], "o", color=colour(place))
+        if row["low"] is not None:
+            finals.plot([place, place], [row["low"], row["high"]], marker="_", color=colour(place))
     by_time.sharey(by_steps)
     steps_axis(by_steps)
     by_steps.set(title="By steps", ylabel=METRICS[comparison.metric][0])

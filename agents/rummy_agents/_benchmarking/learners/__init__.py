@@ -20,10 +20,13 @@ def find_learner(source: Any) -> Learner:
     return source
 
 
-def checked_settings(source: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+def checked_settings(source: Any, settings: Mapping[str, Any], budget: int) -> dict[str, Any]:
     """Ours come back with every default written out. A user's must fit the function's parameters."""
     if isinstance(source, str) and source in SETTINGS:
-        return SETTINGS[source].checked(dict(settings)).model_dump()
+        checked = SETTINGS[source].checked(dict(settings)).model_dump()
+        update = checked["tables"] * checked["rollout"]
+        require(update <= budget, f"tables times rollout is {update:,} steps, more than the task's budget")
+        return checked
     try:
         inspect.signature(find_learner(source)).bind(None, **settings)
     except TypeError as error:
