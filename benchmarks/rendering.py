@@ -59,7 +59,7 @@ def video_cost(record: Path, out: Path) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=30, help="of the long match")
+    parser.add_argument("--deals", type=int, default=12, help="of the long match")
     deals = parser.parse_args().deals
     print("Frames a second, 1280 x 720, one core")
     for name, rules in TABLES.items():
@@ -67,7 +67,7 @@ def main() -> None:
 
     print("A match to video\n  format  deals  moves  CPU seconds  peak MB  file MB")
     with tempfile.TemporaryDirectory() as folder:
-        for length in (3, deals):
+        for length in (1, deals):
             record = Path(folder, "match.json")
             moves = len(rummy_agents.watch("greedy", "greedy", rules=Rules(deals=length), out=record).actions)
             for out in (record.with_suffix(".mp4"), record.with_suffix(".gif")):

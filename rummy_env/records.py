@@ -145,6 +145,8 @@ def _game_from(document: Any) -> Game:
         require_length(len(moves))
     try:
         return Game.from_json(json.dumps(document))
+    except RecursionError:
+        raise InputError("it is nested too deeply") from None
     except InputError as error:
         raise InputError(str(error).removeprefix("Cannot open the saved game: ")) from None
 

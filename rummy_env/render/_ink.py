@@ -24,7 +24,9 @@ _FINER = 3  # Words are drawn larger and scaled down, which spaces their letters
 
 def from_svg(svg: str, width: int, height: int) -> Surface:
     sized = svg.replace("<svg ", f'<svg width="{width}" height="{height}" preserveAspectRatio="none" ', 1)
-    return pygame.image.load(io.BytesIO(sized.encode()), "shape.svg")
+    surface = Surface((width, height), pygame.SRCALPHA)  # In this order of channels, it blits far faster.
+    surface.blit(pygame.image.load(io.BytesIO(sized.encode()), "shape.svg"), (0, 0))
+    return surface
 
 
 @functools.lru_cache(maxsize=512)

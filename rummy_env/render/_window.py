@@ -8,6 +8,8 @@ import warnings
 from rummy_env.render._ink import Surface, pygame
 from rummy_env.render._layout import SIZE
 
+os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # Or SIGTERM would close the window, and nothing else.
+
 _SECONDS_BETWEEN_LOOKS = 0.04
 
 

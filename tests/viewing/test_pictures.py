@@ -51,7 +51,8 @@ def test_nothing_overlaps_at_the_hardest_tables(name):
     for seat in (None, *range(game.rules.players)):
         assert_tidy(view_of(game, seat))
     frame = render_image(
-        game, names=["W" * 300, "\0\x1b\n", "", "\U0001f0a1", "a", "a"][: game.rules.players]
+        game,
+        names=["W" * 300, "\0\x1b\n\ud800", "", "\u0301", "\U0001f0a1", "\U0001f0a1"][: game.rules.players],
     )
     assert (frame.shape, frame.dtype, frame.flags.writeable) == ((720, 1280, 3), np.uint8, True)
 

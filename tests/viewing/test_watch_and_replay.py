@@ -66,6 +66,16 @@ def test_a_record_keeps_the_champions_own_probabilities_and_values(rules):
         game.play(action)
 
 
+def test_a_live_stable_baselines_model_shows_its_probabilities_too():
+    from sb3_contrib import MaskablePPO
+
+    from rummy_env.sb3 import RummyVecEnv
+
+    model = MaskablePPO("MlpPolicy", RummyVecEnv(1), n_steps=64, device="cpu")
+    odds, value = watch(model, "greedy", rules=Rules(max_turns=2), show=None).opinions[0]
+    assert sum(odds.values()) == pytest.approx(1, abs=1e-3) and value is not None
+
+
 def test_a_seats_page_holds_no_hidden_card_and_no_opinion_of_another():
     result = watch("greedy", Leaning(), rules=Rules(max_turns=2), seat=0, show=None)
     data = re.search('id="data">(.*?)</script>', result.to_html())[1]
