@@ -7,6 +7,7 @@ belongs in a new version of the bot: a released one never changes.
 """
 
 import argparse
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from rummy_env._games import spec_of
 from rummy_env._seeds import key_of
 from rummy_env.bots.basic.counting import counting_move
 from rummy_env.bots.basic.greedy import greedy_move
-from rummy_env.bots.basic.styles import EXPERTS, SPARRING, STYLE
+from rummy_env.bots.basic.styles import EXPERTS, SPARRING
 from rummy_env.engine.flow import move, start_episode
 from rummy_env.engine.streams import fork
 from rummy_env.engine.table import Tables
@@ -30,6 +31,8 @@ STEPS = {
 }
 DANGERS = ("feeds", "near_known", "open_melds", "near_refused")  # Never below 0: it does not feed on purpose.
 PAIRS, DEALS = 16, 400
+
+Trial = Callable[[Any, Any, int], float]
 
 
 def mean_points(tables: Tables, own: Any, rivals: Any, key: int, deals: int) -> float:
@@ -49,27 +52,36 @@ def mean_points(tables: Tables, own: Any, rivals: Any, key: int, deals: int) -> 
     return total / deals
 
 
-def tune(players: int, rounds: int) -> dict[str, float]:
-    rules = Rules(players=players)
-    spec = spec_of(rules)
-    tables, play = spec.new_tables(rules, 1), spec.kernel(mean_points)
-    steps = np.array([STEPS[name] for name in STYLE.names])
-    weights = np.array(EXPERTS[players - 2].item())
-    dangers = np.isin(STYLE.names, DANGERS)
-    random = np.random.default_rng(players)
+def evolve(start: Any, steps: dict[str, float], trial: Trial, rounds: int, seed: int) -> dict[str, float]:
+    """Improve the style `start`. `trial(candidate, best so far, key)` scores one on the deals of a key."""
+    style = start.dtype
+    sizes = np.array([steps[name] for name in style.names])
+    weights = np.array(start.item())
+    dangers = np.isin(style.names, DANGERS)
+    random = np.random.default_rng(seed)
     for done in range(rounds):
-        rivals = np.concatenate([SPARRING, weights.view(STYLE), weights.view(STYLE)])
-        directions = random.standard_normal((PAIRS, len(steps)))
+        directions = random.standard_normal((PAIRS, len(sizes)))
         scores = np.empty((PAIRS, 2))
         for pair, direction in enumerate(directions):
             key = key_of(done * PAIRS + pair, "tuning")  # Both of a pair play the same deals.
             for side, sign in enumerate((1, -1)):
-                candidate = weights + sign * steps * direction
-                scores[pair, side] = play(tables, candidate.view(STYLE), rivals, key, DEALS)
+                candidate = weights + sign * sizes * direction
+                scores[pair, side] = trial(candidate.view(style), weights.view(style), key)
         gains = scores[:, 0] - scores[:, 1]
-        weights += (1 - done / rounds) * steps * (gains / gains.std() @ directions) / PAIRS
+        weights += (1 - done / rounds) * sizes * (gains / gains.std() @ directions) / PAIRS
         weights[dangers] = weights[dangers].clip(0)
-    return {name: float(f"{weight:.3g}") for name, weight in zip(STYLE.names, weights, strict=True)}
+    return {name: float(f"{weight:.3g}") for name, weight in zip(style.names, weights, strict=True)}
+
+
+def tune(players: int, rounds: int) -> dict[str, float]:
+    rules = Rules(players=players)
+    spec = spec_of(rules)
+    tables, play = spec.new_tables(rules, 1), spec.kernel(mean_points)
+
+    def trial(candidate: Any, best: Any, key: int) -> float:
+        return play(tables, candidate, np.concatenate([SPARRING, best, best]), key, DEALS)
+
+    return evolve(EXPERTS[players - 2], STEPS, trial, rounds, players)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,8 @@ class GinRummy(GameSpec):
     def check(self, table: Table, rules: GinRules) -> None:
         phase, in_play = table.phase, not table.over
         require(phase >= state.MELD or not table.meld_count, "nothing is melded before a knock")
+        ending = state.DISCARD if table.blocked else state.LAYOFF
+        require(in_play or phase == ending, "the hand is over in the middle of a turn")
         drawn = in_play and phase in (state.DISCARD, state.KNOCK_DISCARD)
         for seat in range(rules.players):
             size = count(table.hands[seat] | table.played[seat])
@@ -138,4 +140,4 @@ def _result(table: Table) -> str:
     winner, score = scoring.result(table)
     own, other = value(table.hands[winner]), value(table.hands[1 - winner])
     how = "an undercut" if winner != table.knocker else "a knock" if own else "gin"
-    return f"player {winner} scores {score} for {how}, with deadwood {own} to {other}"
+    return f"player {winner} scored {score} for {how}, with deadwood {own} to {other}"

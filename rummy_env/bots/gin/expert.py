@@ -15,6 +15,8 @@ from rummy_env.engine.numbering import discard_action
 from rummy_env.engine.table import Table, is_legal, unseen, upcard
 
 FULL_STOCK = 31
+MEAN_VALUE = 6.5
+LOW_CARDS = ACES * 0b1111  # Ace to four: those that a hand can knock with.
 STALE_TURN = 60  # From here on it takes an upcard only to knock, so that the stock runs down.
 
 
@@ -23,7 +25,7 @@ class Prospects(NamedTuple):
 
     left: Cards  # The deadwood.
     meld_gain: float  # The mean fall in deadwood through cards that meld,
-    swap_gain: float  # and through cards that only replace a higher one.
+    nearer: float  # and the mean rise in `_nearness`.
     melding: float  # The chances that the card melds, allows a knock, and makes gin.
     knocking: float
     gin: float
@@ -48,9 +50,9 @@ def _wants_upcard(table: Table, style: Style) -> bool:
         return True
     if table.turn >= STALE_TURN:
         return False
-    now = _prospects(table, hand)
+    now = _prospects(table, style, hand)
     margin = style.melding_margin if card & completers(hand, False) else style.loose_margin
-    margin += style.draw_gain * (now.meld_gain + now.swap_gain) + style.draw_melding * now.melding
+    margin += style.draw_gain * now.meld_gain + style.draw_melding * now.melding
     return _best_discard(table, style, hand | card, card)[1] > _worth(table, style, now) + margin
 
 
@@ -65,7 +67,7 @@ def _knocks(table: Table, style: Style, hand: Cards, locked: Cards) -> bool:
     if deadwood == 0 or table.stock_size <= LAST_STOCK + 1 or table.turn + 2 >= table.max_turns:
         return True
     doubt = (
-        style.wait_for_gin * _prospects(table, hand ^ card).gin
+        style.wait_for_gin * _prospects(table, style, hand ^ card).gin
         + _lateness(table) * (style.wait_late + style.wait_late_point * deadwood)
         + style.wait_per_known * count(table.shown[1 - table.player])
     )
@@ -82,7 +84,7 @@ def _best_discard(table: Table, style: Style, hand: Cards, locked: Cards) -> tup
     while candidates:
         card = first(candidates)
         candidates ^= card
-        worth = _worth(table, style, _prospects(table, hand ^ card))
+        worth = _worth(table, style, _prospects(table, style, hand ^ card))
         score = worth - _danger(table, style, card)
         if score > best_score:
             best, best_score, best_worth = card, score, worth
@@ -90,27 +92,40 @@ def _best_discard(table: Table, style: Style, hand: Cards, locked: Cards) -> tup
 
 
 @compiled
-def _prospects(table: Table, hand: Cards) -> Prospects:
+def _prospects(table: Table, style: Style, hand: Cards) -> Prospects:
     live, left = unseen(table, table.player), best_melds(hand).left
     deadwood, top, each = value(left), _top_value(left), 1 / count(live)
-    meld_gain = swap_gain = melding = knocking = gin = 0
+    meld_gain = nearer = melding = knocking = gin = 0.0
     outs = candidates = completers(hand, False) & live
     while candidates:
         card = first(candidates)
         candidates ^= card
-        after = best_melds(hand | card).left
-        remaining = value(after) - _top_value(after)
-        meld_gain += max(deadwood - remaining, 0)
-        melding += count(after) < count(left)
-        knocking += remaining <= table.limit
-        gin += remaining == 0
-    for rank in range(min(top, HIGHEST_VALUE) - 1):
-        cards, gain = count(live & ~outs & ACES << rank), top - rank - 1
-        swap_gain += cards * gain
-        knocking += cards * (deadwood - gain <= table.limit < deadwood)
-    if deadwood <= table.limit:
-        knocking = count(live)
-    return Prospects(left, meld_gain * each, swap_gain * each, melding * each, knocking * each, gin * each)
+        after, chance = best_melds(hand | card).left, each * _odds(table, style, card)
+        remaining = min(value(after) - _top_value(after), deadwood)
+        meld_gain += chance * (deadwood - remaining)
+        nearer += chance * (_nearness(table, remaining) - _nearness(table, deadwood))
+        melding += chance * (count(after) < count(left))
+        knocking += chance * (remaining <= table.limit)
+        gin += chance * (remaining == 0)
+    for rank in range(min(top - 1, table.limit)):
+        if deadwood - top + rank + 1 <= table.limit:  # A low card in place of the highest would do.
+            knocking += each * count(live & ~outs & ACES << rank)
+    return Prospects(left, meld_gain, nearer, melding, 1.0 if deadwood <= table.limit else knocking, gin)
+
+
+@compiled
+def _odds(table: Table, style: Style, card: Cards) -> float:
+    """How likely this unseen card is to come, beside others: the opponent keeps some and throws some."""
+    other, near = 1 - table.player, partners(card, False)
+    odds = 1 + style.out_point * (value(card) - MEAN_VALUE)
+    odds += style.out_near_discarded * count(near & table.discarded[other])
+    return max(odds - style.out_near_known * count(near & table.shown[other]), 0.0)
+
+
+@compiled
+def _nearness(table: Table, deadwood: int) -> float:
+    """1 with no deadwood, and a half at ten points above the limit. A point matters most near a knock."""
+    return 1 / (1 + (deadwood / (table.limit + 10)) ** 2)
 
 
 @compiled
@@ -130,15 +145,18 @@ def _lateness(table: Table) -> float:
 @compiled
 def _worth(table: Table, style: Style, hand: Prospects) -> float:
     late = _lateness(table)
+    deadwood, live = value(hand.left), unseen(table, table.player)
     return (
         (style.meld_gain + style.meld_gain_late * late) * hand.meld_gain
-        + style.swap_gain * hand.swap_gain
         + (style.melding + style.melding_late * late) * hand.melding
+        + style.nearness * _nearness(table, deadwood)
+        + style.nearer * hand.nearer
         + style.knocking * hand.knocking
         + style.gin * hand.gin
-        + style.partner * count(partners(hand.left, False) & unseen(table, table.player))
+        + style.partner * count(partners(hand.left, False) & live)
+        + style.low_card * count(hand.left & LOW_CARDS)
         - style.loose_card * count(hand.left)
-        - style.point * value(hand.left)
+        - (style.point + style.point_late * late) * deadwood
     )
 
 
@@ -152,5 +170,6 @@ def _danger(table: Table, style: Style, card: Cards) -> float:
         style.feeds * (card & completers(known, False) != 0)
         + style.near_known * count(near & known) * (ways > 0)
         + (style.open_melds + style.open_melds_late * _lateness(table)) * ways
+        + style.open_melds_point * value(card) * ways
         - style.near_discarded * count(near & table.discarded[other] & ~known)
     )
