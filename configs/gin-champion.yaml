@@ -1,0 +1,16 @@
+# Gin's shipped `champion` is this run's last weights. It meets our own bots and itself, and no outside bot.
+rules: {game: gin}
+steps: 3e7
+imitation: {teacher: expert, steps: 6e5, entropy: 0.2}
+ppo: {epochs: 1, entropy: 0.02, win_bonus: 0.5, reward_scale: 1.5}
+self_play: {every: 1e6, pool: 8}
+
+tables: 872
+opponents: {greedy: 3, expert: 2, self: 1}
+
+variants:
+  - {rules: {oklahoma: true, spades_double: true}, tables: 128, opponents: &bots [greedy, expert]}
+  - {rules: {target_score: 100}, tables: 16, opponents: *bots}
+  - {rules: {hollywood: true, oklahoma: true, target_score: 150}, tables: 8, opponents: *bots}
+
+eval: {every: 5e6, deals: 3000, final_deals: 1000}
