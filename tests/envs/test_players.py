@@ -1,5 +1,6 @@
 """Every kind of player in an opponent's seat, and how strong and how honest the house bots are."""
 
+import functools
 import pickle
 from collections import Counter
 from itertools import islice
@@ -152,6 +153,31 @@ def test_a_failing_player_is_named_with_its_position(opponent, cause, is_illegal
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.game.player, error.game.turn) == (0, 0)
     assert isinstance(error, IllegalMoveError) == is_illegal
+
+
+@pytest.mark.parametrize("size", [None, 2])
+def test_a_step_that_an_opponent_cut_short_needs_a_reset(size):
+    failures = [KeyboardInterrupt]
+
+    def policy(observations, masks):
+        if failures:
+            raise failures.pop()
+        return masks.argmax(axis=1)
+
+    make = gymnasium.make if size is None else functools.partial(gymnasium.make_vec, num_envs=size)
+    env = make("rummy_env:Rummy-v0", opponent=policy, seat=0).unwrapped
+
+    def take_turns():
+        for _ in range(10):
+            env.step(env.action_masks().argmax(axis=-1))
+
+    env.reset(seed=0)
+    with pytest.raises(KeyboardInterrupt):
+        take_turns()
+    with pytest.raises(InputError, match=r"call reset\(\)"):
+        take_turns()  # Otherwise the learner's action would be played in the opponent's seat.
+    env.reset()
+    take_turns()
 
 
 @for_some_rules

@@ -126,7 +126,8 @@ def test_a_model_that_does_not_fit_is_refused():
 def test_training_in_worker_processes_against_a_model(method, tmp_path):
     if method not in get_all_start_methods():
         pytest.skip(f"This system cannot {method}")
-    model = MaskablePPO("MlpPolicy", RummyVecEnv(2), **TINY | {"policy_kwargs": {"net_arch": [256]}})
+    wide = {"net_arch": {"pi": [4096], "vf": []}, "ortho_init": False}  # Enough for torch to use its threads.
+    model = MaskablePPO("MlpPolicy", RummyVecEnv(2), **TINY | {"policy_kwargs": wide})
     model.save(tmp_path / "opponent.zip")
     script = Path(__file__).with_name("train_in_workers.py")
     command = [sys.executable, script, method, tmp_path / "opponent.zip"]
