@@ -20,6 +20,10 @@ def never_moves() -> InputError:
     return InputError(f"{MAX_REDEALS} episodes in a row ended before the learner's first move")
 
 
+def interrupted() -> InputError:
+    return InputError("The last step was cut short at an opponent's move: call reset()")
+
+
 def play_game(game: Game, players: Sequence[Player]) -> Iterator[int]:
     """Play `game` to its end with a player in each seat, yielding each action once it is made."""
     moved: set[int] = set()
@@ -103,6 +107,7 @@ class LearnerTables:
         self.lineups = np.zeros(self.array.size, LINEUP)
         self._reward, self._forfeit = reward, self.array.spec.forfeit(rules, reward)
         self._forgive_illegal, self._restart_at_once = forgive_illegal, restart_at_once
+        self._interrupted = False
 
     def reset(self, key: int | None) -> Report:
         """Start each table's next episode, or with a key, the first of new streams."""
@@ -115,6 +120,8 @@ class LearnerTables:
         return report
 
     def step(self, actions: Any) -> Report:
+        if self._interrupted:
+            raise interrupted()
         return self._run(self.array.checked(actions, self._forgive_illegal))
 
     def _run(self, actions: Numbers) -> Report:
@@ -137,9 +144,11 @@ class LearnerTables:
                 raise never_moves()
             return waiting
 
+        self._interrupted = True  # Until the learner is to move at every table.
         waiting = play(array.rows, actions)
         if array.history:
             array.remember(array.rows, actions)
         if waiting:
             _serve(array, self.lineups, self.players, play)
+        self._interrupted = False
         return report

@@ -7,7 +7,7 @@ import numpy as np
 
 from rummy_env._checks import whole_number
 from rummy_env._players import as_opponents
-from rummy_env._seated import never_moves
+from rummy_env._seated import interrupted, never_moves
 from rummy_env.engine import seating
 from rummy_env.engine.kernels import Flags, Floats
 from rummy_env.envs.settings import Settings
@@ -44,6 +44,8 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         raise never_moves()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        if not self._ended and self.game.player != self.seat:
+            raise interrupted()
         self._blocked = False
         self._collect(self._move(action))
         self._let_opponents_move()
