@@ -15,6 +15,7 @@ from rummy_env.game import Game, action_number
 from rummy_env.rules import BaseRules
 
 _SURELY_FITS = 2**28
+_BYTES_A_HISTORY = 4096  # A `Game` before its first move.
 
 
 class TableArray:
@@ -27,7 +28,8 @@ class TableArray:
         self.action_count = len(self.spec.actions)
         # A loop holds the last step's arrays while the next step's are made.
         outputs = 4 * self.observation_size + self.action_count + 12 * rules.players + 10
-        _require_memory(self.size, self.size * (self.spec.table_type.itemsize + 2 * outputs))
+        a_table = self.spec.table_type.itemsize + 2 * outputs + history * _BYTES_A_HISTORY
+        _require_memory(self.size, self.size * a_table)
         self.tables = self.spec.new_tables(rules, self.size)
         self.rows = np.arange(self.size, dtype=np.int64)
         self.history = history

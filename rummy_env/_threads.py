@@ -1,28 +1,62 @@
-"""Running a kernel over parts of a batch at once. Plain threads, since they survive a fork; OpenMP does not."""
+"""Running a kernel on several threads. Plain threads, since they survive a fork; OpenMP does not."""
 
 import functools
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import pairwise
+import threading
+import time
+from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Any
+
+from rummy_env.engine.sharing import new_progress
 
 MAX_THREADS = 256
 
+Job = tuple[Callable[[], bool], list[Exception]]
+
+
+def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> None:
+    """Call a kernel that takes its rows as `engine/sharing.py` says, here and in `threads` - 1 helpers.
+
+    Nobody waits for a helper that wakes too late: it finds no rows left, and touches nothing.
+    """
+    work = functools.partial(kernel, new_progress(), *arguments)
+    if threads == 1 or not getattr(kernel, "overloads", True):  # A helper never holds the compiler's lock.
+        work()
+        return
+    failures: list[Exception] = []
+    try:
+        for _ in range(threads - 1):
+            _helpers(os.getpid(), threads - 1).put((work, failures))
+        _finish(work, failures)
+    except KeyboardInterrupt:
+        _finish(work, failures)  # No helper may go on writing once the caller has the tables again.
+        raise
+
+
+def _finish(work: Callable[[], bool], failures: list[Exception]) -> None:
+    while not work():
+        if failures:
+            raise failures[0]
+        time.sleep(1e-5)  # A helper has lost its processor in the middle of its rows.
+
 
 @functools.cache
-def _workers(process: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MAX_THREADS, "rummy-env")  # It starts a thread only when none is idle.
+def _helpers(process: int, count: int) -> SimpleQueue[Job]:
+    """A queue, and threads that serve it. An executor would hold the GIL ten times as long for a job."""
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    for _ in range(count):
+        threading.Thread(target=_serve, args=(jobs,), name="rummy-env", daemon=True).start()
+    return jobs
 
 
-def in_parts(kernel: Callable[..., Any], arrays: Sequence[Any], size: int, threads: int) -> None:
-    """Call `kernel` on `threads` slices of the arrays' rows, one of them in this thread."""
-    edges = [size * part // threads for part in range(threads + 1)]
-    own, *others = ([array[start:stop] for array in arrays] for start, stop in pairwise(edges))
-    jobs = [_workers(os.getpid()).submit(kernel, *part) for part in others]
+def _serve(jobs: SimpleQueue[Job]) -> None:
+    while True:
+        _help(*jobs.get())  # In a call of its own, so that an idle thread keeps no arrays alive.
+
+
+def _help(work: Callable[[], bool], failures: list[Exception]) -> None:
     try:
-        kernel(*own)
-    finally:
-        wait(jobs)
-    for job in jobs:
-        job.result()
+        work()
+    except Exception as failure:
+        failures.append(failure)

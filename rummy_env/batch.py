@@ -1,6 +1,6 @@
 """Many tables, for learners: arrays in, arrays out, one compiled call a step."""
 
-import functools
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,10 +11,11 @@ from rummy_env._checks import flag, one_of, require, whole_number
 from rummy_env._games import rules_or_default
 from rummy_env._seeds import key_of
 from rummy_env._tables import TableArray
-from rummy_env._threads import MAX_THREADS, in_parts
+from rummy_env._threads import MAX_THREADS, run_shared
 from rummy_env.engine import kernels
 from rummy_env.engine.kernels import Flags, Floats, Numbers
 from rummy_env.engine.match import REWARDS
+from rummy_env.engine.sharing import ROWS_AT_ONCE
 from rummy_env.game import Game
 from rummy_env.rules import BaseRules
 
@@ -55,7 +56,7 @@ class Batch:
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
         threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._array = array = TableArray(rules_or_default(rules), size, flag("history", history))
-        self._threads = min(threads, array.size)
+        self._threads = min(threads, math.ceil(array.size / ROWS_AT_ONCE))
         rows, by_seat = (array.size,), (array.size, array.rules.players)
         self._outputs = (
             ((array.size, array.observation_size), np.float32),
@@ -123,7 +124,8 @@ class Batch:
     def sample(self) -> Numbers:
         """A random legal action for each table."""
         actions = np.empty(self._array.size, np.int64)
-        self._array.spec.kernel(kernels.sample)(self._array.tables, self._key, self._samples, actions)
+        kernel = self._array.spec.kernel(kernels.sample)
+        run_shared(kernel, self._threads, self._array.tables, self._key, self._samples, actions)
         self._samples += 1
         return actions
 
@@ -138,11 +140,7 @@ class Batch:
         step = Step(*[np.empty(*output) for output in self._outputs]) if out is None else self._usable(out)
         finished = np.empty(array.size, array.tables.dtype) if final else array.tables[:0]
         kernel = array.spec.kernel(kernels.step)
-        arguments = (array.tables, actions, finished, *_arrays(step))
-        if self._threads == 1:
-            kernel(self._reward, *arguments)
-        else:
-            in_parts(functools.partial(kernel, self._reward), arguments, array.size, self._threads)
+        run_shared(kernel, self._threads, self._reward, array.tables, actions, finished, *_arrays(step))
         self._in_use = True
         step.final_observations = self._last_views(finished, step.terminated) if final else None
         if array.history:

@@ -1,4 +1,7 @@
-"""Basic Rummy for PettingZoo. Each function takes the fields of `Rules`, `reward`, `illegal_action` and `render_mode`."""
+"""Basic Rummy for PettingZoo.
+
+Each function takes the fields of `Rules`, `reward`, `illegal_action` and `render_mode`.
+"""
 
 from typing import Any
 

@@ -26,7 +26,7 @@ class Outs(NamedTuple):
 
 @compiled
 def completers(cards: Cards, ace_high: bool) -> Cards:
-    """The other cards that make a meld with two of these: beside two in a row, in a gap, or of a pair's rank."""
+    """The other cards that meld with two of these: beside two in a row, in a gap, or of a pair's rank."""
     places = with_high_aces(cards, ace_high)
     in_runs = places << 1 & places << 2 | places >> 1 & places >> 2 | places << 1 & places >> 1
     return (as_cards(in_runs, ace_high) | paired_ranks(cards)) & ~cards

@@ -46,10 +46,12 @@ def first(cards: Cards) -> Cards:
 
 @compiled
 def nth(bits: int, n: int) -> int:
-    """The position of the set bit that has `n` set bits below it."""
-    for _ in range(n):
-        bits &= bits - 1  # Subtracting one borrows from the lowest set bit.
-    return lowest(bits)
+    """The position of the set bit that has `n` set bits below it: a binary search with no branch to guess."""
+    position = 0
+    for power in range(5, -1, -1):
+        further = position + (1 << power)
+        position += (count(bits & ~(-1 << further)) <= n) << power
+    return position
 
 
 @compiled

@@ -3,18 +3,20 @@
 import functools
 import hashlib
 import os
+import pickle
 import sys
 import tempfile
 import threading
 import types
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from llvmlite.binding import get_host_cpu_name
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
@@ -36,9 +38,6 @@ def compiled(function: Function) -> Function:
     return register_jitable(**OPTIONS)(function)
 
 
-inlined = compiled
-
-
 @functools.cache
 def kernel(function: Callable[..., Any], game: str = "") -> Callable[..., Any]:
     """`function` as an entry point from Python: compiled on first call, cached on disk, free of the GIL.
@@ -48,16 +47,34 @@ def kernel(function: Callable[..., Any], game: str = "") -> Callable[..., Any]:
     """
     copy = types.FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = f"{function.__qualname__}_{game}"
+    dispatcher: Any = numba.njit(**_KERNEL_OPTIONS)(copy)
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
-    with _LOCK, _caching_in(folder):
-        dispatcher = numba.njit(cache=folder is not None, **_KERNEL_OPTIONS)(copy)
+    if folder is not None:
+        with _LOCK, _caching_in(folder):
+            dispatcher._cache = _ForgivingCache(copy)
     _NOTICE.kernels.add(dispatcher)
     return dispatcher
 
 
+class _ForgivingCache(FunctionCache):
+    """A file that a crash cut short, or a full disk, costs a compilation and stops nothing."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, result)
+
+
 @contextmanager
-def _caching_in(folder: Path | None) -> Iterator[None]:
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+def _caching_in(folder: Path) -> Iterator[None]:
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         yield
     finally:

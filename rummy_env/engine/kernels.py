@@ -1,15 +1,20 @@
-"""The loops over tables that `Game` and `Batch` call. They serve every game."""
+"""The loops over tables that `Game` and `Batch` call. They serve every game.
+
+Those that take a `Progress` can run on several threads at once, and tell whether all rows are done.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env.engine import interface
 from rummy_env.engine.flow import deal_if_due, house_move, move, refresh_moves, start_episode
+from rummy_env.engine.machine import CACHE_LINE, prefetch
 from rummy_env.engine.match import reward_for
 from rummy_env.engine.resampling import resample
+from rummy_env.engine.sharing import Progress, all_done, take_rows
 from rummy_env.engine.streams import SAMPLE, fork
 from rummy_env.engine.table import Row, Tables, is_legal, random_move
-from rummy_env.engine.writing import write_mask, write_state
+from rummy_env.engine.writing import fetch_ahead, write_mask, write_state
 
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -91,10 +96,18 @@ def first_illegal(tables: Tables, rows: Numbers, actions: Numbers, excused: int)
     return -1
 
 
-def sample(tables: Tables, key: int, calls: int, actions: Numbers) -> None:
-    for i in range(len(tables)):
-        # Episodes count up from 0, so the negative numbers are free for streams that outlive them.
-        actions[i] = random_move(tables[i], fork(fork(fork(key, i), -SAMPLE), calls))
+def sample(progress: Progress, tables: Tables, key: int, calls: int, actions: Numbers) -> bool:
+    rows = take_rows(progress, len(tables), 0)
+    while len(rows):
+        # The noise comes first, in a loop that vector instructions can do. Episodes count up from 0,
+        # so the negative numbers are free for streams that outlive them.
+        for i in rows:
+            actions[np.uint64(i)] = fork(fork(fork(key, i), -SAMPLE), calls)
+        for i in rows:
+            prefetch(tables, i + 16, 3 * CACHE_LINE)  # The legal moves are near the start of a table.
+            actions[i] = random_move(tables[i], actions[i])
+        rows = take_rows(progress, len(tables), len(rows))
+    return all_done(progress, len(tables))
 
 
 def house_moves(tables: Tables, rows: Numbers, bot: int, actions: Numbers) -> None:
@@ -112,6 +125,7 @@ def bot_move_with(tables: Tables, bot: int, key: int, calls: int) -> int:
 
 
 def step(
+    progress: Progress,
     reward: int,
     tables: Tables,
     actions: Numbers,
@@ -123,21 +137,26 @@ def step(
     terminated: Flags,
     blocked: Flags,
     scores: Numbers,
-) -> None:
+) -> bool:
     """A legal move at every table. A finished table is copied to `finished`, if that has room."""
-    for i in range(len(tables)):
-        table = tables[i]
-        move(table, actions[i])
-        for seat in range(table.players):
-            rewards[i, seat] = reward_for(table, seat, reward, table.hand_net[seat])
-            scores[i, seat] = table.scores[seat]
-        terminated[i] = table.over
-        blocked[i] = table.blocked
-        if table.over:
-            if len(finished):
-                finished[i] = table
-            start_episode(table, table.episode + 1)
-        deal_if_due(table)
-        players[i] = table.player
-        interface.observe(table, table.player, observations[i])
-        write_mask(table, masks[i])
+    rows = take_rows(progress, len(tables), 0)
+    while len(rows):
+        for i in rows:
+            fetch_ahead(i, tables, observations, masks)
+            table = tables[i]
+            move(table, actions[i])
+            for seat in range(table.players):
+                rewards[i, seat] = reward_for(table, seat, reward, table.hand_net[seat])
+                scores[i, seat] = table.scores[seat]
+            terminated[i] = table.over
+            blocked[i] = table.blocked
+            if table.over:
+                if len(finished):
+                    finished[i] = table
+                start_episode(table, table.episode + 1)
+            deal_if_due(table)
+            players[i] = table.player
+            interface.observe(table, table.player, observations[i])
+            write_mask(table, masks[i])
+        rows = take_rows(progress, len(tables), len(rows))
+    return all_done(progress, len(tables))

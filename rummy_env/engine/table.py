@@ -151,9 +151,12 @@ def random_move(table: Table, noise: int) -> int:
     total = 0
     for word in range(LEGAL_WORDS):
         total += count(table.legal[word])
-    skip = below(noise, total)
-    for word in range(LEGAL_WORDS):
-        if skip < count(table.legal[word]):
-            return 64 * word + nth(table.legal[word], skip)
-        skip -= count(table.legal[word])
-    return NO_MOVE
+    if total == 0:
+        return NO_MOVE
+    chosen = below(noise, total)
+    home = skipped = seen = 0
+    for word in range(LEGAL_WORDS - 1):  # Sums in place of branches, which would be guessed wrong.
+        seen += count(table.legal[word])
+        home += seen <= chosen
+        skipped += count(table.legal[word]) * (seen <= chosen)
+    return 64 * home + nth(table.legal[home], chosen - skipped)

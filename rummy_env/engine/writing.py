@@ -1,13 +1,18 @@
 """Filling rows of observations, masks and states. Each `put` returns where the next entry goes."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env.engine import interface
-from rummy_env.engine.cardsets import Cards, id_of, packed
+from rummy_env.engine.cardsets import Cards, id_of
 from rummy_env.engine.compiling import compiled
-from rummy_env.engine.machine import spread
-from rummy_env.engine.table import Row, Table
+from rummy_env.engine.machine import float_spreader, prefetch, spread_bytes
+from rummy_env.engine.table import Row, Table, Tables
+
+_TWO_SUITS = [16 * suit + rank for suit in range(2) for rank in range(13)]
+_spread_first, _spread_last = float_spreader(_TWO_SUITS[:16]), float_spreader(_TWO_SUITS[-16:])
 
 
 def slices(parts: list[tuple[str, int]]) -> dict[str, slice]:
@@ -27,12 +32,11 @@ def put(out: Row, at: int, value: float) -> int:
 
 @compiled
 def put_cards(out: Row, at: int, cards: Cards) -> int:
-    """52 zeros and ones, written 16 at a time; the last 16 overlap those before."""
-    bits = packed(cards)
-    spread(out, at, bits)
-    spread(out, at + 16, bits >> 16)
-    spread(out, at + 32, bits >> 32)
-    spread(out, at + 36, bits >> 36)
+    """52 zeros and ones, written 16 at a time: the first and the last 16 cards of each two suits."""
+    _spread_first(out, at, cards)
+    _spread_last(out, at + 10, cards)
+    _spread_first(out, at + 26, cards >> 32)
+    _spread_last(out, at + 36, cards >> 32)
     return at + 52
 
 
@@ -41,10 +45,18 @@ def write_mask(table: Table, out: NDArray[np.bool_ | np.int8]) -> None:
     """The legal moves, written 64 at a time; the last 64 overlap those before."""
     whole, rest = len(out) >> 6, len(out) & 63
     for word in range(whole):
-        spread(out, 64 * word, table.legal[word])
+        spread_bytes(out, 64 * word, table.legal[word])
     if rest:
         earlier = np.int64(np.uint64(table.legal[whole - 1]) >> np.uint64(rest))
-        spread(out, len(out) - 64, earlier | table.legal[whole] << (64 - rest))
+        spread_bytes(out, len(out) - 64, earlier | table.legal[whole] << (64 - rest))
+
+
+@compiled
+def fetch_ahead(row: int, tables: Tables, observations: NDArray[Any], masks: NDArray[Any]) -> None:
+    """Ask for the memory of the next rows while this one is played."""
+    prefetch(tables, row + 2, tables.itemsize)
+    prefetch(observations, row + 1, observations.strides[0])
+    prefetch(masks, row + 1, masks.strides[0])
 
 
 def state_parts(observation_size: int, players: int) -> list[tuple[str, int]]:

@@ -58,8 +58,8 @@ class Settings:
         if not self._warned:
             self._warned = True
             warnings.warn(
-                "An illegal action forfeited the episode. Choose among the legal ones: use the action_mask in "
-                "the observation or the info, or action_masks() as MaskablePPO does. "
+                "An illegal action forfeited the episode. Choose among the legal ones: use the action_mask "
+                "in the observation or the info, or action_masks() as MaskablePPO does. "
                 "illegal_action='raise' makes this an error.",
                 stacklevel=4,
             )

@@ -15,7 +15,7 @@ from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
 
 
 class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
-    """A finished table is dealt again by the next step, which ignores its action. Its mask allows action 0."""
+    """The next step deals a finished table again, and ignores its action. Its mask allows action 0."""
 
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.NEXT_STEP,
