@@ -32,9 +32,9 @@ class Mlp(nn.Module):
         """The logit of each listed move, and each row's value."""
         policy = value = inputs
         for policy_layer, value_layer in zip(self.policy, self.value, strict=True):
-            policy, value = policy_layer(policy).tanh_(), value_layer(value).tanh_()
-        logits = self.policy_out(policy).gather(1, torch.as_tensor(lists.clip(0), device=inputs.device))
-        return logits, self.value_out(value)
+            policy, value = _wide(policy_layer, policy).tanh_(), _wide(value_layer, value).tanh_()
+        listed = torch.as_tensor(lists.clip(0), device=inputs.device)
+        return _wide(self.policy_out, policy).gather(1, listed), self.value_out(value)
 
 
 class CardNetwork(nn.Module):
@@ -73,6 +73,13 @@ Network = Mlp | CardNetwork
 
 def build_network(config: NetworkConfig, rules: BaseRules) -> Network:
     return CardNetwork(config, rules) if config.kind == "cards" else Mlp(config, rules)
+
+
+def _wide(layer: nn.Module, inputs: Tensor) -> Tensor:
+    """A wide linear layer through oneDNN, which on AMD processors is twice as fast as the default."""
+    if inputs.is_cpu and torch.backends.mkldnn.is_available():
+        return layer(inputs.to_mkldnn()).to_dense()
+    return layer(inputs)
 
 
 def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:

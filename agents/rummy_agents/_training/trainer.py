@@ -53,6 +53,7 @@ class Trainer:
         ppo = config.ppo
         self.arena = Arena(groups, config.network.kind, config.seed, ppo.reward_scale, ppo.win_bonus)
         _require_room(config, self.arena)
+        _keep_freed_memory()
         with torch.random.fork_rng([]):
             torch.manual_seed(derive_seed(config.seed, "network") % 2**63)
             self.network = build_network(config.network, config.main_rules)
@@ -232,6 +233,14 @@ def limited_threads(threads: int) -> Iterator[None]:
             yield
         finally:
             torch.set_num_threads(before)
+
+
+def _keep_freed_memory() -> None:
+    """Spare each minibatch the page faults of fresh tensors.
+
+    glibc hands freed memory back to the system until it has seen a block as large as this one freed.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def _device(name: str) -> torch.device:
