@@ -1,4 +1,4 @@
-# The shipped `champion` is this run's last weights: one network for every table size.
+# One network for every table size. `champion-polish` goes on from this run, to the shipped `champion`.
 steps: 4.4e7
 network: {card_width: 48, context_width: 128}
 imitation: {teacher: expert, steps: 8e5}
