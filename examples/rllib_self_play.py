@@ -15,17 +15,17 @@ from rummy_env.rules import BaseRules
 
 
 def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> None:
-    from ray.rllib.algorithms.ppo import (
-        PPOConfig,
-    )  # Not at the top: `local_ray` comes before any import of Ray.
+    # Not at the top, since `local_ray` must come before any import of Ray.
+    from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.rl_module import RLModuleSpec
 
     ppo = (
         PPOConfig()
         .environment(rllib.RummyMultiAgentEnv, env_config={"rules": rules, "illegal_action": "raise"})
+        .environment(disable_env_checking=True)  # RLlib's check steps without the masks.
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
         .rl_module(rl_module_spec=RLModuleSpec(rllib.MaskedModule))
-        .env_runners(num_env_runners=runners, num_envs_per_env_runner=16)
+        .env_runners(num_env_runners=runners, num_envs_per_env_runner=16, sample_timeout_s=600)
         .fault_tolerance(restart_failed_env_runners=True, delay_between_env_runner_restarts_s=1)
         .training(
             train_batch_size_per_learner=4096,
@@ -48,7 +48,7 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
 
     played, group = 0, ppo.env_runner_group
     while played < steps:
-        played = int(ppo.train()["env_runners"]["num_env_steps_sampled_lifetime"])
+        played = int(ppo.train()["num_env_steps_sampled_lifetime"])
         save_mlp(out, module.policy, module.value, rules)
         healthy, restarts = group.num_healthy_remote_workers(), group.num_remote_worker_restarts()
         print(f"{played:>9,} steps: {healthy} runners, {restarts} restarted", flush=True)
@@ -57,7 +57,7 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
 
 
 def main(
-    steps: int = 150_000,
+    steps: int = 100_000,
     seed: int = 0,
     game: str = "rummy",
     out: Path = Path("rllib.safetensors"),

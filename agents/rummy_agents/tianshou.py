@@ -1,15 +1,17 @@
-"""The one-seat environment in the form that Tianshou's Q-learners mask by."""
+"""Tianshou: the one-seat environment in the form that it masks by, and masks for PPO and A2C."""
 
 from typing import Any
 
 import gymnasium
 import numpy as np
+import torch
 from gymnasium import spaces
+from torch import Tensor, nn
 
 from rummy_env.engine.kernels import Floats
 from rummy_env.envs.one_seat import RummyEnv
 
-__all__ = ["RummyTianshouEnv"]
+__all__ = ["Critic", "MaskedActor", "RummyTianshouEnv"]
 
 
 class RummyTianshouEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Floats]):
@@ -24,3 +26,30 @@ class RummyTianshouEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Floats]
 
     def observation(self, observation: Floats) -> dict[str, Any]:
         return {"obs": observation, "mask": self.env.action_masks()}
+
+
+class MaskedActor(nn.Module):
+    """An actor for PPO or A2C, which read no mask themselves. `network` maps observations to logits."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, obs: Any, state: Any = None, info: Any = None) -> tuple[Tensor, Any]:
+        logits = _outputs(self.network, obs)
+        return logits.masked_fill(~torch.as_tensor(obs["mask"], device=logits.device), -1e9), state
+
+
+class Critic(nn.Module):
+    """A critic that passes over the mask. `network` maps observations to one value each."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, obs: Any) -> Tensor:
+        return _outputs(self.network, obs)
+
+
+def _outputs(network: nn.Module, obs: Any) -> Tensor:
+    return network(torch.as_tensor(obs["obs"], device=next(network.parameters()).device))

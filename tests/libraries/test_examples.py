@@ -18,7 +18,7 @@ def run(folder, *words):
         ("sb3_ppo", 50_000, "sb3.zip"),
         ("cleanrl_ppo", 50_000, "cleanrl.safetensors"),
         ("torchrl_ppo", 50_000, "torchrl.safetensors"),
-        ("tianshou_dqn", 30_000, "tianshou.safetensors"),
+        ("tianshou_ppo", 50_000, "tianshou.safetensors"),
     ],
 )
 def test_it_learns_and_leaves_a_policy(name, steps, policy, tmp_path):

@@ -25,12 +25,16 @@ with local_ray(cpus=1) as address:
 """
 
 
+@pytest.fixture(autouse=True)
+def ray_never_starts_by_itself(monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_AUTO_CONNECT", "0")
+
+
 @pytest.mark.libraries
 @pytest.mark.parametrize("options", [{"players": 3, "deals": 2}, {"game": "gin"}])
-def test_the_module_plays_legally_and_each_seat_is_paid_once(options, monkeypatch):
+def test_the_module_plays_legally_and_each_seat_is_paid_once(options):
     import torch
 
-    monkeypatch.setenv("RAY_ENABLE_AUTO_CONNECT", "0")
     torch.manual_seed(0)
     env = rllib.RummyMultiAgentEnv({**options, "illegal_action": "raise"})
     spaces = {
@@ -55,6 +59,21 @@ def test_the_module_plays_legally_and_each_seat_is_paid_once(options, monkeypatc
             points += np.array(game.last_hand.hand_points)
     np.testing.assert_allclose(list(paid.values()), points / 100, atol=1e-6)
     assert not sys.modules["ray"].is_initialized()
+
+
+@pytest.mark.libraries
+@pytest.mark.filterwarnings("ignore:An illegal action")
+def test_the_environment_passes_rllibs_check_and_runners_share_no_deal():
+    from ray.rllib.env.env_context import EnvContext
+    from ray.rllib.utils.pre_checks.env import check_multiagent_environments
+
+    def first_view(runner):
+        env = rllib.RummyMultiAgentEnv(EnvContext({}, worker_index=runner))
+        check_multiagent_environments(env)
+        (seen,) = env.reset(seed=3)[0].values()
+        return seen["observation"].tobytes()
+
+    assert first_view(1) == first_view(1) != first_view(2)
 
 
 def attempts_to_leave():

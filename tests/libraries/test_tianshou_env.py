@@ -1,8 +1,9 @@
 import gymnasium
 import numpy as np
 import pytest
+from torch import nn
 
-from rummy_agents.tianshou import RummyTianshouEnv
+from rummy_agents.tianshou import Critic, MaskedActor, RummyTianshouEnv
 
 
 @pytest.mark.parametrize(("game", "name"), [("rummy", "Rummy-v0"), ("gin", "GinRummy-v0")])
@@ -19,3 +20,11 @@ def test_it_plays_the_gymnasium_episode_with_the_mask_inside_the_observation(gam
         observation, *outcome, _, info = plain.step(action)
         assert outcome == [reward, ended]
     assert not seen["mask"].any()
+
+
+def test_the_actor_gives_odds_to_the_legal_actions_alone():
+    seen = {key: array[None] for key, array in RummyTianshouEnv().reset(seed=0)[0].items()}
+    inputs, actions = seen["obs"].size, seen["mask"].size
+    logits, _ = MaskedActor(nn.Linear(inputs, actions))(seen)
+    assert np.array_equal(logits.softmax(1) > 0, seen["mask"])
+    assert Critic(nn.Linear(inputs, 1))(seen).shape == (1, 1)

@@ -10,6 +10,7 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from torch import Tensor, nn
 
+from rummy_env._seeds import derive_seed
 from rummy_env.envs.multi_agent import RummyAECEnv
 
 _ILLEGAL = -1e9  # Not minus infinity: an entropy would be 0 times infinity, and a last mask allows nothing.
@@ -22,6 +23,13 @@ class RummyMultiAgentEnv(PettingZooEnv):
         super().__init__(RummyAECEnv(**(env_config or {})))
         self.possible_agents = self.env.possible_agents.copy()  # In seat order, which RLlib's set loses.
         self.agents = self.possible_agents.copy()
+        self._runner = getattr(env_config, "worker_index", 0)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        """RLlib seeds a table with the sum of its number and its runner's, so runners would share deals."""
+        if seed is not None and self._runner:
+            seed = derive_seed(seed, f"runner {self._runner}")
+        return super().reset(seed=seed, options=options)
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
