@@ -76,7 +76,7 @@ def t95(samples: int) -> float:
 
 
 def mean_interval(scores: Sequence[float]) -> Interval | None:
-    """A 95% interval for the mean of a few runs: the percentile bootstrap, widened. One run gives none.
+    """A 95% interval for the mean of a few runs: the symmetric bootstrap, widened. One run gives none.
 
     Left as it is, it would cover about 85% with five runs. Resamples spread too little, by the root of
     (n - 1) / n, and know nothing of Student's t. The widening undoes both, and fades as runs are added.
@@ -86,8 +86,8 @@ def mean_interval(scores: Sequence[float]) -> Interval | None:
         return None
     means = np.random.default_rng(0).choice(values, (_RESAMPLES, runs)).mean(axis=1)
     widening, mean = t95(runs) / _Z95 * math.sqrt(runs / (runs - 1)), values.mean()
-    low, high = mean + widening * (np.quantile(means, [0.025, 0.975]) - mean)
-    return float(low), float(high)
+    margin = widening * np.quantile(abs(means - mean), 0.95)
+    return float(mean - margin), float(mean + margin)
 
 
 def chance_of_improvement(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, Interval]:

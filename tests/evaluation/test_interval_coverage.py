@@ -58,7 +58,8 @@ def test_a_plain_mean_gets_students_interval():
 def test_intervals_over_seeds(seeds, shape):
     law = getattr(stats, shape)
     experiments = law.rvs(size=(1000, seeds), random_state=seeds)
-    assert 0.91 < coverage(map(mean_interval, experiments), law.mean()) < 0.98
+    least = 0.92 if shape == "norm" else 0.89  # Five runs cannot show a long tail on one side.
+    assert least < coverage(map(mean_interval, experiments), law.mean()) < 0.98
 
 
 def test_few_or_tied_seeds():

@@ -74,26 +74,23 @@ def follow(
     trial: Trial, learner: Learner, settings: Mapping[str, Any], deals: int
 ) -> Iterator[tuple[Any, dict[str, Any], Evaluation]]:
     """Run a learner. Gives its player, cost and score at each tenth of the budget, and at the end."""
-    player, unscored, tenths = None, False, 0
+    player, scored_at, tenths = None, None, 0
     try:
         players = learner(trial, **settings)
         for player in players if isinstance(players, Iterator) else [players]:
-            reached = trial._steps * CURVE_POINTS // trial.task.steps
-            unscored = reached == tenths
-            if not unscored:
-                tenths = reached
+            reached, scored_at = trial._steps * CURVE_POINTS // trial.task.steps, None
+            if reached > tenths:
+                tenths, scored_at = reached, trial._steps
                 yield _scored(trial, player, deals)
     except _BudgetSpent:
         if player is None:
             raise
-        unscored = True
-    require(player is not None, "The learner gave no player: yield or return one")
-    if unscored:
+    if scored_at != trial._steps:
         yield _scored(trial, player, deals)
 
 
 def _scored(trial: Trial, player: Any, deals: int) -> tuple[Any, dict[str, Any], Evaluation]:
-    require(player is not None, "The learner gave None in place of a player")
+    require(player is not None, "The learner gave no player: yield or return one")
     spent = trial._spent()
     with trial._clocks_stopped():
         return player, spent, interim_score(player, trial.task, deals)

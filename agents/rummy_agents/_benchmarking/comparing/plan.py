@@ -91,7 +91,7 @@ def plan_jobs(source: Any, learners: Any, overrides: Mapping[str, Any]) -> list[
     """Every run, one seed after another, so that a comparison cut short is still even."""
     values = config_values(source, shipped_comparisons())
     try:
-        check_version(values.get("version", VERSION), VERSION)
+        check_version(overrides.get("version", values.get("version", VERSION)), VERSION)
         algorithms = overrides.get("algorithms", values.get("algorithms"))
         values["algorithms"] = _with_added(copy.deepcopy(algorithms) or {}, learners or {})
         for key, value in overrides.items():
