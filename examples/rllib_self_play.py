@@ -57,7 +57,7 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
 
 
 def main(
-    steps: int = 100_000,
+    steps: int = 150_000,
     seed: int = 0,
     game: str = "rummy",
     out: Path = Path("rllib.safetensors"),
