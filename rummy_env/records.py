@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Self
@@ -109,6 +110,7 @@ def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
         return tuple(f"Player {seat}" for seat in range(players))
     texts = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
     require(texts and len(names) == players, f"names must be a list of {players} texts, not {shown(names)}")
+    names = [unicodedata.normalize("NFC", name) for name in names]
     return tuple(name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in names)
 
 
@@ -120,8 +122,9 @@ def _checked(opinion: Opinion, game: Game) -> Opinion:
         usable and len(moves) <= _MOST_PROBABILITIES,
         f"an opinion maps up to {_MOST_PROBABILITIES} moves' texts to probabilities",
     )
+    odds = {game.describe(game.actions.parse(m)): _number("a probability", p, 0, 1) for m, p in moves.items()}
     return Opinion(
-        {game.describe(game.actions.parse(m)): _number("a probability", p, 0, 1) for m, p in moves.items()},
+        dict(sorted(odds.items(), key=lambda item: (-item[1], item[0]))),
         None if value is None else _number("a value", value, -_LARGEST_VALUE, _LARGEST_VALUE),
     )
 

@@ -149,8 +149,7 @@ def checked_seat(seat: int | None, game: Game) -> int | None:
 
 
 def _choice(game: Game, action: int, opinion: Opinion) -> Choice:
-    ranked = sorted(opinion.probabilities.items(), key=lambda item: -item[1])
-    return Choice(game.player, game.describe(action), ranked, opinion.value)
+    return Choice(game.player, game.describe(action), list(opinion.probabilities.items()), opinion.value)
 
 
 def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:

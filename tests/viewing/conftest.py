@@ -1,10 +1,10 @@
-import os
 import shutil
 
 import pytest
 
-from rummy_agents._cli import main
+from command_line import empty_folder, refusal, rummy  # noqa: F401
 
+SCREENS = {"desktop": (1280, 760), "phone": (360, 740)}
 QUIET_BROWSER = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -12,37 +12,11 @@ QUIET_BROWSER = [
 
 
 @pytest.fixture(autouse=True)
-def no_display(monkeypatch, tmp_path):
-    """No test opens a window, a browser of the desktop, or a file in the checkout."""
+def no_display(monkeypatch):
+    """No test opens a window, or a browser of the desktop."""
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def rummy(capsys):
-    """Runs a command, and gives its exit status, output and errors."""
-
-    def run(*words):
-        capsys.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main([os.fspath(word) for word in words])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def refusal(rummy):
-    """Runs a command that must be refused, and gives its one line."""
-
-    def run(*words):
-        status, output, errors = rummy(*words)
-        assert (status, output, errors.count("\n")) == (2, "", 1), errors
-        return errors
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +30,10 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(params=[(1280, 760), (360, 740)], ids=["desktop", "phone"])
+@pytest.fixture(params=SCREENS)
 def page(browser, request):
     """A tab that must end without one message in its console."""
-    width, height = request.param
+    width, height = SCREENS[request.param]
     context = browser.new_context(viewport={"width": width, "height": height})
     page, messages = context.new_page(), []
     page.set_default_timeout(120_000)

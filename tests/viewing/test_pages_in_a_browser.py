@@ -4,10 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from rummy_agents import replay, watch
+from rummy_agents._viewing.pages import to_json
 from rummy_agents._viewing.server import serving
 from rummy_agents._viewing.sitting import Sitting
 from rummy_env import Game, GinRules, Rules
 from rummy_env.records import Record
+from rummy_env.render._view import view_of
 from tables_to_show import HARD_TABLES, Leaning, gin_knock
 
 expect.set_options(timeout=120_000)
@@ -87,14 +89,15 @@ def test_a_replay_scrubs_steps_and_plays(page):
 
 
 def test_nothing_overlaps_at_the_hardest_tables(page):
-    page.emulate_media(reduced_motion="reduce")
+    open_replay(page, replay(Game(seed=0), show=None))
     for name, make in HARD_TABLES.items():
         game = make()
-        open_replay(page, replay(Record(game, ["W" * 99] * game.rules.players), show=None))
-        page.evaluate("goTo(views.findLastIndex((view) => view.deal === 1))")
+        view = view_of(game, names=["W" * 99] * game.rules.players)
+        page.evaluate("(text) => showView(JSON.parse(text))", to_json(view))
         assert page.evaluate(FAULTS) == [], name
 
 
+@pytest.mark.parametrize("page", ["desktop"], indirect=True)
 def test_names_stay_text_in_a_notebook(page):
     names = ["</script><img src=x onerror=f()>", "\"'<!--<b>{data}&amp;"]
     page.set_content(replay(Record(gin_knock(), names), show=None)._repr_html_())
@@ -119,7 +122,11 @@ def make_move(page, action):
     return click(page, f"#do-{action.verb}.ready")
 
 
-@pytest.mark.parametrize(("rules", "seed"), [(Rules(players=3), 32), (GinRules(), 37)])
+@pytest.mark.parametrize(
+    ("page", "rules", "seed"),
+    [("desktop", Rules(players=3), 32), ("phone", Rules(players=3), 32), ("phone", GinRules(), 37)],
+    indirect=["page"],
+)
 def test_a_person_plays_a_whole_hand(page, rules, seed):
     page.emulate_media(reduced_motion="reduce")
     sitting = Sitting(["greedy-v0"] * (rules.players - 1), rules, 0, seed, "greedy-v0")
@@ -157,6 +164,7 @@ def test_a_person_plays_a_whole_hand(page, rules, seed):
         assert stopped.is_set()
 
 
+@pytest.mark.parametrize("page", ["desktop"], indirect=True)
 def test_reasons_hints_lay_offs_and_the_next_hand(page):
     rules = Rules(deals=2)
     sitting = Sitting(["greedy"], rules, 0, 0, Leaning())

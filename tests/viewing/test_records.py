@@ -99,11 +99,12 @@ def test_a_saved_game_opens_as_a_record():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_record_survives_editors_and_json_tools(encoding):
-    document = json.loads(SAMPLE.read_text().replace("-7.0", "-7")) | {"names": ["Zo\u00eb", "b", "c"]}
+    document = json.loads(SAMPLE.read_text().replace("-7.0", "-7")) | {"names": ["Zoe\u0308", "b", "c"]}
     text = json.dumps(document, indent=4, sort_keys=True, ensure_ascii=False)
     Path("saved.json").write_text(text, encoding, newline="\r\n")
     record = Record.load("saved.json")
     assert (record.names[0], record.actions) == ("Zo\u00eb", Record.load(SAMPLE).actions)
+    assert list(record.opinions[0].probabilities) == ["draw stock", "draw discard"]
 
 
 def edited(*path, value):

@@ -26,7 +26,7 @@ from tables_to_show import Leaning, gin_knock
 def test_without_a_display_watch_goes_to_the_terminal(rummy):
     status, output, errors = rummy("watch", "greedy", "greedy", "greedy", "--seed", "3")
     game = watch(["greedy"] * 3, seed=3, show=None).end()
-    assert status == 0 and "no display" in errors and output.isascii()
+    assert status == 0 and "no display" in errors[0] and output.isascii()
     assert " ".join(Game(Rules(players=3), 3).discards) in output.split("\n\n")[0]
     assert len(output.split("\n\n")[1].splitlines()) == len(game.history(0))
     assert output.rstrip().endswith(f"greedy {np.argmax(game.scores)} won {max(game.scores)} points")
@@ -35,7 +35,7 @@ def test_without_a_display_watch_goes_to_the_terminal(rummy):
 @pytest.mark.parametrize("rules", ["deals=2", "game=gin"])
 def test_replay_shows_what_watch_showed(rummy, rules):
     command = ("watch", "tables_to_show:Leaning", "greedy", "--rules", rules)
-    assert rummy(*command, "--out", "a.json") == (0, "", "Wrote a.json\n")
+    assert rummy(*command, "--out", "a.json") == (0, "", [])
     watched = rummy(*command, "--terminal")
     assert "%; value -10.0" in watched[1]
     assert rummy("replay", "a.json", "--terminal") == watched
@@ -193,7 +193,7 @@ def test_missing_extras_are_named_and_the_terminal_needs_none(monkeypatch, rummy
     assert "extra `render`" in refusal("watch", "greedy", "greedy", "--out", "a.gif")
     assert "extra `web`" in refusal("play", "greedy")
     status, output, errors = rummy("watch", "greedy", "greedy")
-    assert status == 0 and "won" in output and "extra `render`" in errors
+    assert status == 0 and "won" in output and "extra `render`" in errors[0]
 
 
 @pytest.mark.parametrize("answer", [np.full(511, np.nan), np.ones(3), None])

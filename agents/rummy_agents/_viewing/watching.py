@@ -4,6 +4,7 @@ import importlib.util
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
@@ -150,11 +151,11 @@ def _present(
 
 def _can_open_window() -> bool:
     if importlib.util.find_spec("pygame") is None:
-        print("A window needs the extra `render`, so this goes to the terminal.", file=sys.stderr)
+        warnings.warn("A window needs the extra `render`, so this goes to the terminal.", stacklevel=4)
         return False
     from rummy_env.render._window import has_display
 
     if has_display():
         return True
-    print("There is no display, so this goes to the terminal.", file=sys.stderr)
+    warnings.warn("There is no display, so this goes to the terminal.", stacklevel=4)
     return False
