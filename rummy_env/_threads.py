@@ -12,51 +12,50 @@ from rummy_env.engine.sharing import new_progress
 
 MAX_THREADS = 256
 
-Job = tuple[Callable[[], bool], list[Exception]]
+
+class _Job:
+    def __init__(self, work: Callable[[], bool]) -> None:
+        self.work = work
+        self.failure: Exception | None = None
+
+    def help(self) -> None:
+        try:
+            self.work()
+        except Exception as failure:
+            self.failure = failure
+
+    def finish(self) -> None:
+        while not self.work():
+            if self.failure:
+                raise self.failure
+            time.sleep(1e-5)  # A helper has lost its processor in the middle of its rows.
+        self.work = lambda: True  # A helper that wakes too late has nothing to do, and keeps no arrays alive.
 
 
 def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> None:
-    """Call a kernel that takes its rows as `engine/sharing.py` says, here and in `threads` - 1 helpers.
-
-    Nobody waits for a helper that wakes too late: it finds no rows left, and touches nothing.
-    """
-    work = functools.partial(kernel, new_progress(), *arguments)
+    """Call a kernel that takes its rows as `engine/sharing.py` says, here and in `threads` - 1 helpers."""
     if threads == 1 or not getattr(kernel, "overloads", True):  # A helper never holds the compiler's lock.
-        work()
+        kernel(new_progress(), *arguments)
         return
-    failures: list[Exception] = []
+    job = _Job(functools.partial(kernel, new_progress(), *arguments))
     try:
         for _ in range(threads - 1):
-            _helpers(os.getpid(), threads - 1).put((work, failures))
-        _finish(work, failures)
+            _helpers(os.getpid(), threads - 1).put(job)
+        job.finish()
     except KeyboardInterrupt:
-        _finish(work, failures)  # No helper may go on writing once the caller has the tables again.
+        job.finish()  # No helper may go on writing once the caller has the tables again.
         raise
 
 
-def _finish(work: Callable[[], bool], failures: list[Exception]) -> None:
-    while not work():
-        if failures:
-            raise failures[0]
-        time.sleep(1e-5)  # A helper has lost its processor in the middle of its rows.
-
-
 @functools.cache
-def _helpers(process: int, count: int) -> SimpleQueue[Job]:
-    """A queue, and threads that serve it. An executor would hold the GIL ten times as long for a job."""
-    jobs: SimpleQueue[Job] = SimpleQueue()
+def _helpers(process: int, count: int) -> SimpleQueue[_Job]:
+    """A queue, and threads that serve it. An executor would hold the GIL for longer at each job."""
+    jobs: SimpleQueue[_Job] = SimpleQueue()
     for _ in range(count):
         threading.Thread(target=_serve, args=(jobs,), name="rummy-env", daemon=True).start()
     return jobs
 
 
-def _serve(jobs: SimpleQueue[Job]) -> None:
+def _serve(jobs: SimpleQueue[_Job]) -> None:
     while True:
-        _help(*jobs.get())  # In a call of its own, so that an idle thread keeps no arrays alive.
-
-
-def _help(work: Callable[[], bool], failures: list[Exception]) -> None:
-    try:
-        work()
-    except Exception as failure:
-        failures.append(failure)
+        jobs.get().help()

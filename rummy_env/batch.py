@@ -9,6 +9,7 @@ import numpy as np
 
 from rummy_env._checks import flag, one_of, require, whole_number
 from rummy_env._games import rules_or_default
+from rummy_env._recycling import Recycler
 from rummy_env._seeds import key_of
 from rummy_env._tables import TableArray
 from rummy_env._threads import MAX_THREADS, run_shared
@@ -58,7 +59,7 @@ class Batch:
         self._array = array = TableArray(rules_or_default(rules), size, flag("history", history))
         self._threads = min(threads, math.ceil(array.size / ROWS_AT_ONCE))
         rows, by_seat = (array.size,), (array.size, array.rules.players)
-        self._outputs = (
+        outputs = (
             ((array.size, array.observation_size), np.float32),
             ((array.size, array.action_count), np.bool_),
             (rows, np.int64),
@@ -67,6 +68,7 @@ class Batch:
             (rows, np.bool_),
             (by_seat, np.int64),
         )
+        self._outputs = [Recycler(*output) for output in outputs]
         self._start(seed)
 
     @classmethod
@@ -117,7 +119,7 @@ class Batch:
         """The tables as they stand, with no move made and so no rewards."""
         array = self._array
         players = array.movers(array.rows)
-        rewards, terminated, blocked = (np.zeros(*output) for output in self._outputs[3:6])
+        rewards, terminated, blocked = (np.zeros(output.shape, output.dtype) for output in self._outputs[3:6])
         scores = array.tables["scores"][:, : array.rules.players].astype(np.int64)
         return Step(*array.view(array.rows, players), players, rewards, terminated, blocked, scores)
 
@@ -137,7 +139,7 @@ class Batch:
         """
         array = self._array
         actions = array.checked(actions)
-        step = Step(*[np.empty(*output) for output in self._outputs]) if out is None else self._usable(out)
+        step = Step(*[output.empty() for output in self._outputs]) if out is None else self._usable(out)
         finished = np.empty(array.size, array.tables.dtype) if final else array.tables[:0]
         kernel = array.spec.kernel(kernels.step)
         run_shared(kernel, self._threads, self._reward, array.tables, actions, finished, *_arrays(step))
@@ -165,8 +167,10 @@ class Batch:
 
     def _usable(self, out: Step) -> Step:
         require(isinstance(out, Step), "out must be a Step that this batch returned")
-        for array, (shape, dtype) in zip(_arrays(out), self._outputs, strict=True):
-            fits = isinstance(array, np.ndarray) and array.shape == shape and array.dtype == dtype
+        for array, output in zip(_arrays(out), self._outputs, strict=True):
+            fits = (
+                isinstance(array, np.ndarray) and array.shape == output.shape and array.dtype == output.dtype
+            )
             require(
                 fits and array.flags.carray, "out must hold writable arrays of this batch's shapes and types"
             )

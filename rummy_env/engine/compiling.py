@@ -20,14 +20,15 @@ from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
-from rummy_env.engine.linking import PartCompiler, WholeCompiler
+from rummy_env.engine.linking import linking_options
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without reference counts and division checks.
 _PLAIN = {"_nrt": False, "error_model": "numpy"}
-OPTIONS = {**_PLAIN, "pipeline_class": PartCompiler}
-_KERNEL_OPTIONS = {**_PLAIN, "pipeline_class": WholeCompiler, "nogil": True, "no_cfunc_wrapper": True}
+_PART, _WHOLE = linking_options()
+OPTIONS = {**_PLAIN, **_PART}
+_KERNEL_OPTIONS = {**_PLAIN, **_WHOLE, "nogil": True, "no_cfunc_wrapper": True}
 
 _PACKAGE = Path(__file__).parents[1]
 _LOCK = threading.Lock()

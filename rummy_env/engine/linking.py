@@ -4,16 +4,19 @@ Numba would optimise each function that a kernel calls and turn it into machine 
 all that this function calls in turn. With small functions ten calls deep, that is most of the wait,
 and only the kernel's own copy ever runs.
 
-This leans on private methods of Numba's libraries. `tests/speed` checks that they still take effect.
+This leans on private methods of Numba's libraries. A Numba that lacks them compiles in its usual way.
 """
 
 from typing import Any
 
-from numba.core.codegen import JITCodeLibrary
+from numba.core import codegen
 from numba.core.compiler import Compiler
 
+_Library: Any = getattr(codegen, "JITCodeLibrary", object)
+_METHODS = ("_optimize_final_module", "_finalize_specific", "_get_module_for_linking")
 
-class _Part(JITCodeLibrary):
+
+class _Part(_Library):
     """The code of a function that only compiled code calls: kept for linking, and never run itself."""
 
     def _optimize_final_module(self) -> None:
@@ -28,7 +31,7 @@ class _Part(JITCodeLibrary):
         super()._finalize_specific()
 
 
-class _Whole(JITCodeLibrary):
+class _Whole(_Library):
     """A kernel, which keeps its parts to itself.
 
     Their symbols are unique only within the process that compiled them, so one function's copies for
@@ -42,17 +45,24 @@ class _Whole(JITCodeLibrary):
         super()._optimize_final_module()
 
 
-class PartCompiler(Compiler):
+class _PartCompiler(Compiler):
     """Numba's usual pipeline, writing into a `_Part`."""
 
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         super().__init__(typing, target, _Part(target.codegen(), "part"), *others)
 
 
-class WholeCompiler(Compiler):
+class _WholeCompiler(Compiler):
     """Numba's usual pipeline, writing into a `_Whole`."""
 
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         library = _Whole(target.codegen(), "kernel")
         library.enable_object_caching()
         super().__init__(typing, target, library, *others)
+
+
+def linking_options() -> tuple[dict[str, Any], dict[str, Any]]:
+    """Numba's options for a part, and for a kernel."""
+    if all(hasattr(_Library, method) for method in _METHODS):
+        return {"pipeline_class": _PartCompiler}, {"pipeline_class": _WholeCompiler}
+    return {"forceinline": True}, {}  # Slow to compile, but no part is then called through its symbol.

@@ -1,0 +1,137 @@
+"""The compile cache, as new processes meet it. They use a copy of the package, and one small kernel."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import pytest
+
+import rummy_env
+from rummy_env import Rules
+from rummy_env._games import spec_of
+from rummy_env.engine import compiling, kernels
+
+NOTICE = "rummy-env: compiling the engine; later runs load it from a cache.\n"
+ANSWER = "0\n"  # Before the deal, the first action is illegal.
+
+SCRIPT = """
+import numpy as np
+from rummy_env import Rules
+from rummy_env._games import spec_of
+from rummy_env.engine import kernels
+
+spec, zero = spec_of(Rules()), np.zeros(1, np.int64)
+print(spec.kernel(kernels.first_illegal)(spec.new_tables(Rules(), 1), zero, zero, 0))
+"""
+
+
+class Install:
+    def __init__(self, folder):
+        self.package, self.home = folder / "site" / "rummy_env", folder / "home"
+        source = Path(rummy_env.__file__).parent
+        shutil.copytree(source, self.package, ignore=shutil.ignore_patterns("__pycache__"))
+        roots = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA")
+        self.variables = {name: value for name, value in os.environ.items() if name not in roots}
+        self.variables |= {"HOME": str(self.home), "USERPROFILE": str(self.home)}
+
+    def start(self, first=""):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [sys.executable, "-B", "-c", first + SCRIPT]
+        return subprocess.Popen(command, cwd=self.package.parent, env=self.variables, **pipes)
+
+    def run(self):
+        return self.start().communicate(timeout=600)
+
+    def set_modes(self, mode):
+        for path in (self.package, *self.package.rglob("*")):
+            path.chmod(mode)
+
+
+@pytest.fixture
+def install(tmp_path):
+    install = Install(tmp_path)
+    yield install
+    install.set_modes(0o755)
+
+
+def test_a_read_only_package_compiles_once_and_says_so_once(install):
+    files = sorted(install.package.rglob("*"))
+    install.set_modes(0o555)
+    assert install.run() == (ANSWER, NOTICE)
+    assert install.run() == (ANSWER, "")
+    assert sorted(install.package.rglob("*")) == files  # Modes alone would not stop root.
+
+
+def test_with_nowhere_to_write_it_still_runs(install):
+    for folder in (install.home, install.package / "__pycache__"):
+        folder.write_text("a file, so that nobody can make a folder here")
+    assert install.run() == (ANSWER, NOTICE)
+
+
+def test_processes_that_start_at_once_all_work_and_leave_a_whole_cache(install):
+    processes = [install.start() for _ in range(4)]
+    results = [process.communicate(timeout=600) for process in processes]
+    assert set(results) <= {(ANSWER, NOTICE), (ANSWER, "")}
+    assert install.run() == (ANSWER, "")
+    assert sorted(path.suffix for path in install.home.rglob("*") if path.is_file()) == [".nbc", ".nbi"]
+
+
+def test_an_edit_to_a_callee_in_another_file_takes_effect(install):
+    assert install.run() == (ANSWER, NOTICE)
+    with (install.package / "engine" / "table.py").open("a") as source:
+        source.write("\n@compiled\ndef is_legal(table, action):\n    return True\n")
+    assert install.run() == ("-1\n", NOTICE)
+
+
+def test_a_numba_without_the_private_names_compiles_in_its_usual_way(install):
+    process = install.start(first="import numba.core.codegen; del numba.core.codegen.JITCodeLibrary")
+    assert process.communicate(timeout=600) == (ANSWER, NOTICE)
+
+
+def double(number):
+    return 2 * number
+
+
+@pytest.fixture
+def new_kernel(tmp_path, monkeypatch):
+    """Gives `double` as a new process would get it, with its cache in `tmp_path`."""
+    monkeypatch.setattr(compiling, "_cache_folder", lambda home: tmp_path)
+    return lambda: compiling.kernel.__wrapped__(double)
+
+
+@pytest.mark.parametrize("suffix", ["nbc", "nbi"])
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_cache_file_that_a_crash_cut_short_is_made_again(new_kernel, tmp_path, suffix, kept):
+    new_kernel()(1)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(path.read_bytes()[:kept])
+    mending, later = new_kernel(), new_kernel()
+    assert (mending(21), later(21)) == (42, 42)
+    assert (len(mending.stats.cache_hits), len(later.stats.cache_hits)) == (0, 1)
+
+
+def test_a_cache_that_can_no_longer_be_written_stops_nothing(new_kernel, tmp_path):
+    kernel = new_kernel()
+    (folder,) = tmp_path.iterdir()
+    folder.rmdir()
+    folder.write_text("in the way")
+    assert kernel(21) == 42
+
+
+def test_a_kernel_keeps_its_parts_to_itself():
+    """Or the two games could come out of the cache with each other's parts."""
+    kernel = numba.njit(**compiling._KERNEL_OPTIONS)(kernels.resume)
+    kernel.compile((numba.typeof(spec_of(Rules()).new_tables(Rules(), 1)),))
+    (compiled,) = kernel.overloads.values()
+    parts = [part for part in compiled.library.get_defined_functions() if "6resume" not in part.name]
+    assert {part.linkage.name for part in parts} == {"internal"}
+
+
+def test_a_part_gets_no_machine_code_of_its_own():
+    part = numba.njit("int64(int64)", no_cpython_wrapper=True, **compiling.OPTIONS)(double)
+    (compiled,) = part.overloads.values()
+    assert f"{compiled.fndesc.mangled_name}:" not in compiled.library.get_asm_str()
+    assert compiled.fndesc.mangled_name in compiled.library.get_llvm_str()
