@@ -1,0 +1,74 @@
+"""What is no rate: the time to the first step, and the memory of a table."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+
+from benchmarks.speed.rows import SIZES
+from benchmarks.speed.timing import ROOT
+from rummy_env import Batch, make_rules
+from rummy_env._games import GAMES
+from rummy_env.batch import _arrays
+
+WARM_STARTS = 5
+
+_VECTOR = """import gymnasium
+env = gymnasium.make_vec("rummy_env:{}", 256, opponent="expert")
+env.step(env.reset(seed=0)[1]["action_mask"].argmax(1))"""
+
+FIRST_STEPS = {
+    "`Batch`": """from rummy_env import Batch
+batch = Batch()
+batch.reset()
+batch.step(batch.sample())""",
+    "the PettingZoo loop": """from rummy_env import rummy_v0
+env = rummy_v0.env()
+env.reset(seed=0)
+env.step(env.last()[0]["action_mask"].argmax())""",
+    "the vector environment with its bots": _VECTOR.format("Rummy-v0"),
+    "Gin's vector environment with its bots": _VECTOR.format("GinRummy-v0"),
+}
+
+
+def starts() -> dict[str, dict[str, list[dict[str, float]]]]:
+    """For each path, one start with an empty cache, and then some with the cache that it left."""
+    times = {}
+    for path, script in FIRST_STEPS.items():
+        print(f"Starting {path}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as cache:
+            cold, *warm = (_start(script, cache, compiles=run == 0) for run in range(1 + WARM_STARTS))
+        times[path] = {"warm": warm, "cold": [cold]}
+    return times
+
+
+def _start(script: str, cache: str, compiles: bool) -> dict[str, float]:
+    script += "\nimport time; print(time.time(), time.process_time())"
+    environment, began = {**os.environ, "NUMBA_CACHE_DIR": cache}, time.time()
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, env=environment
+    )
+    if done.returncode or ("compiling" in done.stderr) != compiles:
+        sys.exit(f"A start failed, or only a cold one should say that it compiles:\n{done.stderr}")
+    ended, cpu = map(float, done.stdout.split())
+    return {"wall": ended - began, "cpu": cpu}
+
+
+def memory() -> dict[str, list[float]]:
+    """For each game and each of `SIZES`, the bytes a table beside the outputs."""
+    for game in GAMES:
+        _peak_beside_outputs(game, 1)  # Loads the kernels.
+    return {game: [_peak_beside_outputs(game, size) / size for size in SIZES] for game in GAMES}
+
+
+def _peak_beside_outputs(game: str, size: int) -> int:
+    """NumPy reports its arrays to `tracemalloc`, and compiled code allocates nothing."""
+    tracemalloc.start()
+    batch = Batch(make_rules(game), size)
+    step = batch.reset()
+    batch.step(batch.sample(), out=step)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak - sum(array.nbytes for array in _arrays(step))

@@ -1,0 +1,92 @@
+"""What is timed, and what each figure is held against."""
+
+from typing import Any, NamedTuple
+
+SIZES = SMALL, MEDIUM, LARGE = 1024, 8192, 102_400
+
+
+class Subject(NamedTuple):
+    """A loop of `peers.py`, `playing.py` or `training.py`, and what it counts."""
+
+    label: str
+    loop: str
+    keywords: dict[str, Any]
+    unit: str = "decisions"
+
+
+def _batches(name: str, label: str, **keywords: Any) -> dict[str, Subject]:
+    return {
+        name: Subject(label, "playing.batch", keywords),
+        f"{name} out": Subject(f"{label}, `out=`", "playing.batch", {**keywords, "out": True}),
+    }
+
+
+def _limit(label: str, **keywords: Any) -> Subject:
+    return Subject(f"Limit, {label}", "playing.limit", keywords)
+
+
+# In the order in which they run: each stands near those that it is compared with.
+SUBJECTS = {
+    "rlcard": Subject("RLCard `gin-rummy`", "peers.rlcard", {}),
+    "pettingzoo gin": Subject("PettingZoo `gin_rummy_v4`", "peers.pettingzoo", {}),
+    "pettingzoo": Subject("Our PettingZoo loop", "playing.pettingzoo", {}),
+    "sb3": Subject("`RummyVecEnv`", "playing.sb3_vector", {}),
+    "gymnasium": Subject("Gymnasium vector environment", "playing.gymnasium_vector", {}),
+    "openspiel": Subject("OpenSpiel `gin_rummy`", "peers.open_spiel", {}),
+    **_batches("small", "`Batch`, 1,024 tables", size=SMALL),
+    **_batches("gin", "`Batch` of Gin, 1,024 tables", size=SMALL, game="gin"),
+    **_batches("large", "`Batch`, 102,400 tables", size=LARGE),
+    **_batches("medium", "`Batch`, 8,192 tables", size=MEDIUM),
+    **_batches("threads", "`Batch`, 8,192 tables, two threads", size=MEDIUM, threads=2),
+    "small limit": _limit("1,024 tables", size=SMALL),
+    "medium limit": _limit("8,192 tables", size=MEDIUM),
+    "threads limit": _limit("8,192 tables, two threads", size=MEDIUM, threads=2),
+    "large limit": _limit("102,400 tables", size=LARGE),
+    "openspiel bots": Subject(
+        "OpenSpiel's simple Gin bot against itself", "peers.open_spiel_bots", {}, "hands"
+    ),
+    "eval": Subject("`rummy eval expert greedy`", "playing.evaluation", {}, "hands"),
+    "stock": Subject("Stock MaskablePPO over `DummyVecEnv`", "training.stock", {"batched": False}, "steps"),
+    "train": Subject("`rummy train`", "training.ours", {}, "steps"),
+    "stock batched": Subject(
+        "Stock MaskablePPO over `RummyVecEnv`", "training.stock", {"batched": True}, "steps"
+    ),
+}
+
+
+class Ratio(NamedTuple):
+    """The rate of one subject over that of another, with its target if it has one."""
+
+    row: str
+    subject: str
+    against: str
+    against_label: str
+    least: float | None = None
+
+
+RATIOS = (
+    Ratio("batch", "small", "openspiel", "OpenSpiel", 200),
+    Ratio("batch", "small out", "openspiel", "OpenSpiel", 200),
+    Ratio("batch", "small out", "rlcard", "RLCard"),
+    Ratio("batch", "small out", "small limit", "the limit"),
+    Ratio("gin", "gin", "openspiel", "OpenSpiel", 100),
+    Ratio("gin", "gin out", "openspiel", "OpenSpiel", 100),
+    Ratio("threads", "threads", "medium", "one thread", 1.6),
+    Ratio("threads", "threads out", "medium out", "one thread", 1.6),
+    Ratio("threads", "threads limit", "medium limit", "one thread"),
+    Ratio("pettingzoo", "pettingzoo", "openspiel", "OpenSpiel", 3),
+    Ratio("pettingzoo", "pettingzoo", "pettingzoo gin", "PettingZoo's gin", 20),
+    Ratio("vector", "sb3", "openspiel", "OpenSpiel", 40),
+    Ratio("vector", "gymnasium", "openspiel", "OpenSpiel", 40),
+    Ratio("eval", "eval", "openspiel bots", "OpenSpiel's bot", 50),
+    Ratio("training", "train", "stock", "stock over `DummyVecEnv`", 2),
+    Ratio("training", "stock batched", "stock", "stock over `DummyVecEnv`"),
+    # A table's outputs are the same at every size, so these are also the ratios of bytes a second.
+    Ratio("scale", "large", "small", "1,024 tables", 1 / 3),
+    Ratio("scale", "large out", "small out", "1,024 tables", 1 / 3),
+    Ratio("scale", "large limit", "small limit", "1,024 tables"),
+)
+ROWS = (*dict.fromkeys(ratio.row for ratio in RATIOS), "memory", "start")
+
+MOST_BYTES_A_TABLE = 1000
+MOST_SECONDS = {"warm": 1.5, "cold": 20}

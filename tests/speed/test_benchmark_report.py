@@ -1,0 +1,57 @@
+"""The benchmarks' verdicts follow from their measurements, and the page shows those that are stored."""
+
+import json
+
+import pytest
+
+from benchmarks.speed import report, timing
+from benchmarks.speed.rows import RATIOS, SUBJECTS
+
+
+def results_with(**measured):
+    empty = {"machine": "a machine", "versions": {}, "rows": [], "turns": {}, "memory": {}, "starts": {}}
+    return {**empty, "clock": "wall", **measured}
+
+
+def eval_results(ours, cpu=1):
+    def turns(works):
+        return [{"work": work, "wall": 1, "cpu": cpu} for work in works]
+
+    return results_with(rows=["eval"], turns={"eval": turns(ours), "openspiel bots": turns([100, 200, 100])})
+
+
+@pytest.mark.parametrize(
+    ("ours", "measured", "verdict"),
+    [((5000, 2000, 9000), "50", "met"), ((4990, 9000, 9000), "49.9", "**missed**")],
+)
+def test_a_ratio_is_the_median_of_its_rounds(ours, measured, verdict):
+    line = next(line for line in report.figures(eval_results(ours)).splitlines() if "rummy eval" in line)
+    assert f"| {measured} {report.TIMES} OpenSpiel's bot |" in line
+    assert line.endswith(f"| {verdict} |")
+
+
+def test_costs_are_held_under_their_limits():
+    starts = {"x": {"warm": [{"wall": 1.6}], "cold": [{"wall": 19}]}}
+    text = report.figures(results_with(memory={"a": [900, 1000], "b": [900, 1001]}, starts=starts))
+    assert [line.split()[-2] for line in text.splitlines()[-4:]] == ["met", "**missed**", "**missed**", "met"]
+
+
+def test_a_busy_machine_is_named():
+    assert "busy" in report.figures(eval_results((1, 1, 1), cpu=0.5))
+    assert "busy" not in report.figures(eval_results((1, 1, 1)))
+
+
+def test_every_subject_is_in_a_row():
+    assert {name for ratio in RATIOS for name in (ratio.subject, ratio.against)} == set(SUBJECTS)
+
+
+def test_workers_take_a_turn_in_each_round(monkeypatch):
+    monkeypatch.setattr(timing, "SECONDS_A_TURN", 0.01)
+    turns = timing.take_turns(["openspiel", "rlcard"], rounds=2)
+    assert [[turn["work"] > 0 for turn in rounds] for rounds in turns.values()] == [[True, True]] * 2
+
+
+def test_the_page_shows_the_stored_results():
+    page = (timing.ROOT / "docs" / "performance.md").read_text("utf-8")
+    results = json.loads((timing.ROOT / "benchmarks" / "results.json").read_text("utf-8"))
+    assert report.page_with(page, results) == page
