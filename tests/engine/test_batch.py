@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rummy_env import Batch, Game, IllegalMoveError, InputError, Rules, observation_slices
+from rummy_env.engine.sharing import ROWS_AT_ONCE
 from sample_games import for_both_copies, played
 
 SHORT = Rules(players=3, max_turns=9, deals=2)
@@ -23,9 +24,15 @@ def assert_same(steps, others, rows=slice(None)):
             assert np.array_equal(array[rows], expected[rows])
 
 
-@pytest.mark.parametrize(("size", "threads"), [(4, 1), (40, 1), (40, 3), (4, 64)])
-def test_a_table_depends_on_neither_the_size_nor_the_threads(size, threads):
-    assert_same(run(Batch(SHORT, size, seed=1, threads=threads)), run(Batch(SHORT, 4, seed=1)), slice(4))
+def test_a_table_does_not_depend_on_the_size():
+    assert_same(run(Batch(SHORT, 40, seed=1)), run(Batch(SHORT, 4, seed=1)), slice(4))
+
+
+@pytest.mark.parametrize("threads", [2, 64])
+def test_a_table_does_not_depend_on_the_threads(threads):
+    shared, alone = (Batch(SHORT, 3 * ROWS_AT_ONCE + 1, threads=count) for count in (threads, 1))
+    for _ in range(60):
+        assert_same(run(shared, 1), run(alone, 1))
 
 
 def test_a_table_depends_on_no_other_table():
@@ -134,7 +141,6 @@ def test_out_must_fit():
             batch.step(batch.sample(), out=out)
 
 
-@pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize(
     ("actions", "cause"),
     [
@@ -155,8 +161,8 @@ def test_out_must_fit():
         ([0, [0, 1], 0], "3 actions"),
     ],
 )
-def test_a_bad_action_at_any_table_changes_none(actions, cause, threads):
-    batch = Batch(size=3, threads=threads)
+def test_a_bad_action_at_any_table_changes_none(actions, cause):
+    batch = Batch(size=3)
     before = batch.states()
     with pytest.raises(IllegalMoveError, match=cause):
         batch.step(actions)
