@@ -28,10 +28,8 @@ def row(agent: str, opponent: str, deals: int, **options: object) -> None:
 
 @app.command()
 def champion(deals: int = 20_000) -> None:
-    for agent in ("champion", "expert"):
-        for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
-            if opponent != agent:
-                row(agent, opponent, deals)
+    for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
+        row("champion", opponent, deals)
     for style in STYLES:
         row("champion", style, deals // 20)
     row("champion", "expert", deals // 4, **MATCH)
