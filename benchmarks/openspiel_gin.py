@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+import numpy as np
 import pyspiel
 from pyspiel import gin_rummy
 
@@ -63,3 +64,13 @@ class TwinTables:
         self.theirs.apply_action(action)
         if self.theirs.is_chance_node():
             self.theirs.apply_action(CARDS.index(next(self._stock)))
+
+    def play_ours(self, action: int) -> None:
+        """Make our action, which is no lay-off, at both tables. They take a long run in pieces."""
+        if action in THEIR_ACTION:
+            self.play(THEIR_ACTION[action])
+            return
+        self.ours.play(action)
+        run = GIN_ACTIONS[action].cards
+        for piece in np.array_split(run, len(run) // 3):
+            self.theirs.apply_action(THEIR_ACTION[GIN_ACTIONS.parse(" ".join(["meld", *piece]))])

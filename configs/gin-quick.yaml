@@ -1,4 +1,4 @@
-# Gin in about five minutes: a short imitation of `expert`, then MaskablePPO.
+# A short run on Gin: an imitation of `expert`, then MaskablePPO.
 rules: {game: gin}
 steps: 7e6
 tables: 512

@@ -1,13 +1,15 @@
 """A small run of each check against OpenSpiel."""
 
 import random
+from collections import Counter
 
 import pytest
 
 pytest.importorskip("pyspiel")
 
-from benchmarks import gin_replay, gin_vs_openspiel
+from benchmarks import gin_replay, gin_vs_openspiel, openspiel_gin
 from rummy_env import Game, GinRules
+from rummy_env._players import as_player
 
 
 def test_openspiel_games_replay_with_no_unexplained_difference():
@@ -17,8 +19,6 @@ def test_openspiel_games_replay_with_no_unexplained_difference():
 
 
 def test_the_replay_would_notice_a_wrong_score_and_a_wrong_limit(monkeypatch):
-    from benchmarks import openspiel_gin
-
     theirs = openspiel_gin.their_game(GinRules(knock_limit=0))
     monkeypatch.setattr(openspiel_gin, "their_game", lambda rules: theirs)
     scored = gin_replay.replay(Game(GinRules(knock_limit=0, gin_bonus=26), 0), "bot", random.Random(0))
@@ -38,3 +38,12 @@ def test_the_simple_bot_beats_random_play():
     figures, _ = gin_vs_openspiel.duel("random", deals=15)
     assert figures["points a hand"].ci95[1] < -20
     assert figures["share of decided hands won"].value < 0.1
+
+
+@pytest.mark.parametrize(("best_defence", "scores"), [(False, [10 - 5, 0]), (True, [0, 5 + 25])])
+def test_the_bot_defends_a_knock_with_a_long_run_and_lays_off_only_with_help(best_defence, scores):
+    hands = ["8h 9h Th Jh Qh 6c 6d 6s 5d Ks", "9d Td Jd 2d 2h 2s 8s 9s Ts Kh"]
+    game, events = Game.from_position(GinRules(), hands, discards="7h"), Counter()
+    gin_vs_openspiel.play_hand(game, as_player("greedy", game.rules), 0, best_defence, events)
+    assert (game.scores, events) == (scores, {})
+    assert max(len(meld.cards) for meld in game.melds) >= 6
