@@ -70,7 +70,8 @@ def tables_of(comparison: Comparison) -> tuple[Table, Table]:
 
 
 def summarise(folder: Path, jobs: list[Job], failures: Rows) -> Comparison:
-    runs, curves = [], []
+    runs: Rows = []
+    curves: Rows = []
     for outcome in filter(None, (finished(job, folder) for job in jobs)):
         names = {"algorithm": outcome.algorithm, "seed": outcome.seed}
         rates = {key: outcome.evaluation.get(key) for key in ("points_per_hand", "win_rate", "blocked_rate")}

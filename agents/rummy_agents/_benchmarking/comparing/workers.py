@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import cloudpickle
@@ -65,7 +66,7 @@ def _start(order: bytes, folder: Path) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-P", "-u", "-c", _START]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=variables)
     assert process.stdin
-    with process.stdin as pipe:
+    with suppress(OSError), process.stdin as pipe:  # A process that died at once is reported like any other.
         pipe.write(pickle.dumps((sys.path, order)))
     return process
 

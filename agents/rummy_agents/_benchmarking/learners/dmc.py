@@ -34,9 +34,13 @@ class Episodes:
 
     def take_finished(self) -> Moves:
         """The moves of every episode that has ended since the last call."""
-        parts, returns, known = [], np.float32(0), np.False_
+        tables = len(self._steps[0][1])
+        parts, returns, known = [], np.zeros(tables, np.float32), np.zeros(tables, np.bool_)
         for rows, actions, rewards, ended, waiting in reversed(self._steps):
-            returns, known = rewards + self._gamma * returns * ~ended, known | ended
+            returns[ended] = 0
+            returns *= self._gamma
+            returns += rewards
+            known |= ended
             ready = waiting & known
             waiting &= ~ready
             parts.append((rows[ready], actions[ready], returns[ready]))
@@ -56,7 +60,7 @@ def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
             actions = values.choose(rows, float(exploration), random)
             next_rows, rewards, ended, _ = arena.step(actions)
             episodes.add(rows, actions, rewards, ended)
-            rows = next_rows
+            rows = np.asarray(next_rows)
         optimizer.param_groups[0]["lr"] = settings.learning_rate * left
         for batch in _minibatches(episodes.take_finished(), settings, random):
             optimizer.zero_grad()
@@ -70,7 +74,7 @@ def _minibatches(moves: Moves, settings: DmcSettings, random: np.random.Generato
     size = len(moves.actions)
     for _ in range(settings.epochs if size else 0):
         for part in np.array_split(random.permutation(size), max(1, round(size / settings.minibatch))):
-            yield Moves(*(column[part] for column in moves))
+            yield Moves._make(column[part] for column in moves)
 
 
 def _loss(values: ActionValues, batch: Moves) -> torch.Tensor:

@@ -35,9 +35,9 @@ class _QNetwork(nn.Module):
 
 
 class _Policy(DQNPolicy):
-    def __init__(self, *arguments: Any, values: ActionValues) -> None:
+    def __init__(self, *arguments: Any, values: ActionValues, **keywords: Any) -> None:
         self._untracked = [values]  # A module cannot be assigned before `nn.Module.__init__`.
-        super().__init__(*arguments, optimizer_kwargs={"eps": 1e-5, "fused": True})
+        super().__init__(*arguments, **keywords)
 
     def make_q_net(self) -> Any:
         return _QNetwork(copy.deepcopy(self._untracked[0]), int(self.action_space.n))  # type: ignore[attr-defined]
@@ -59,7 +59,10 @@ class MaskedDQN(DQN):
             target_update_interval=settings.target_every,
             exploration_fraction=settings.exploration_share,
             exploration_final_eps=settings.exploration,
-            policy_kwargs={"values": ActionValues(trial, settings)},
+            policy_kwargs={
+                "values": ActionValues(trial, settings),
+                "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+            },
             seed=seed % 2**32,
             device="cpu",
         )
@@ -67,7 +70,7 @@ class MaskedDQN(DQN):
         self.values: ActionValues = self.q_net.values  # type: ignore[assignment]
         self.exploration_rate, self._random = 1.0, np.random.default_rng(seed)
 
-    def _sample_action(self, *_: Any) -> tuple[Any, Any]:  # type: ignore[override]
+    def _sample_action(self, *_: Any) -> tuple[Any, Any]:
         actions = self.values.choose(np.asarray(self._last_obs), self.exploration_rate, self._random)
         return actions, actions
 

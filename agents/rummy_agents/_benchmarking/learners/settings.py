@@ -8,13 +8,13 @@ from rummy_agents._training.config import ImitationConfig, NetworkConfig, PpoCon
 
 class Common(Schema):
     tables: Tables = 250  # It divides every task's budget.
-    network: NetworkConfig = NetworkConfig(card_width=32, context_width=96)
+    network: NetworkConfig = NetworkConfig.checked({"card_width": 32, "context_width": 96})
 
 
 class PpoSettings(Common, PpoConfig):
     rollout: int = Field(20, ge=1, le=65_536)
     minibatch: int = Field(500, ge=2)
-    imitation: ImitationConfig = ImitationConfig()
+    imitation: ImitationConfig = ImitationConfig.checked({})
     start_from: str | None = None
 
 

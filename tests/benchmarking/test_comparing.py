@@ -1,0 +1,109 @@
+"""`rummy compare`, with real worker processes."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from small_tasks import small
+
+from rummy_agents import compare, evaluate_task
+from rummy_agents._benchmarking import tasks
+from rummy_env import Game
+
+LEARNERS = """
+    import os, pathlib, time
+
+    def steady(trial):
+        print("chatter")
+        yield "expert"
+
+    def dies(trial):
+        if not pathlib.Path("mended").exists():
+            os._exit(9)
+        yield "greedy"
+
+    def cheats(trial):
+        def always_draw(observations, masks):
+            return [0] * len(masks)
+        yield always_draw
+
+    def waits(trial):
+        (trial.folder / "pid.tmp").write_text(str(os.getpid()))
+        (trial.folder / "pid.tmp").rename(trial.folder / "pid")
+        time.sleep(600)
+"""
+
+
+@pytest.fixture(autouse=True)
+def tiny_task(monkeypatch):
+    monkeypatch.setattr(tasks, "TASKS", {"rummy-greedy-v0": small(steps=10_000, deals=40)})
+
+
+def timeless(rows):
+    return [{key: value for key, value in row.items() if "seconds" not in key} for row in rows]
+
+
+def test_results_do_not_depend_on_the_number_of_workers():
+    def careless(trial):
+        """It is defined in a function, as in a notebook, and seeds none of the generators that it uses."""
+        import random
+
+        import numpy as np
+        import torch
+
+        taste = np.random.rand(511) + torch.rand(511).numpy() + [random.random() for _ in range(511)]
+        return lambda observations, masks: (taste * masks).argmax(axis=1)
+
+    config = {"task": "rummy-greedy-v0", "seeds": [7], "algorithms": {"dqn": None, "careless": careless}}
+    one, two = (compare(config, f"by-{workers}", workers=workers) for workers in (1, 2))
+    assert (one.failures, len(one.runs), len(one.curves)) == ([], 2, 11)
+    for table in ("runs", "curves", "algorithms", "improvements"):
+        assert timeless(getattr(one, table)) == timeless(getattr(two, table))
+    for file in ("dqn-seed-7/last.safetensors", "careless-seed-7/deals.csv"):
+        assert (one.path / file).read_bytes() == (two.path / file).read_bytes()
+    again = evaluate_task(one.path / "dqn-seed-7/last.safetensors", "rummy-greedy-v0")
+    assert again.points_per_hand == one.runs[0]["score"]
+
+
+def test_a_failed_run_loses_no_other_and_is_the_only_one_run_again(own_module, rummy):
+    own_module(LEARNERS)
+    Path("c.yaml").write_text("task: rummy-greedy-v0\nseeds: 1\nalgorithms: {a: mine:dies, b: mine:steady}")
+    folder = Path("runs/rummy-greedy-v0")
+    status, output, errors = rummy("compare", "c.yaml", "--add", "mine:cheats", "--workers", "1", "--json")
+    assert (status, [run["algorithm"] for run in json.loads(output)["runs"]]) == (2, ["b"])
+    assert "a, seed 0, failed: Its process ended with status 9" in errors[0]
+    assert "mine:cheats, seed 0, failed: The player always_draw gave no legal move" in errors[1]
+    (position,) = folder.glob("*/position.json")
+    assert str(position) in errors[1]
+    assert 0 not in Game.from_json(position.read_text()).legal_actions()
+    assert "status 9" in (folder / "report.md").read_text()
+    assert "chatter" in (folder / "b-seed-0/log.txt").read_text()
+
+    written = (folder / "b-seed-0/result.json").stat().st_mtime_ns
+    Path("mended").touch()
+    status, output, errors = rummy("compare", "c.yaml")
+    assert (status, errors) == (0, [])
+    assert "2 of 2 runs finished" in output
+    assert (folder / "b-seed-0/result.json").stat().st_mtime_ns == written
+
+
+def test_a_killed_comparison_leaves_no_process_and_no_lock(own_module, refusal):
+    own_module(LEARNERS)
+    words = ["compare", "baselines", "--set", "seeds=1", "--set", "algorithms={w: mine:waits}", "--out", "c"]
+    parent, note = subprocess.Popen([sys.executable, "-m", "rummy_agents", *words]), Path("c/w-seed-0/pid")
+    try:
+        while not note.exists():
+            assert parent.poll() is None
+            time.sleep(0.1)
+        worker = psutil.Process(int(note.read_text()))
+        assert "Another process is writing" in refusal(*words)
+    finally:
+        parent.kill()
+        parent.wait()
+    worker.wait(timeout=120)
+    config = {"task": "rummy-greedy-v0", "seeds": 1, "algorithms": {"w": "mine:steady"}}
+    assert len(compare(config, "c").runs) == 1

@@ -1,0 +1,162 @@
+"""A comparison's config and its report. The runs are put in place beforehand, so nothing trains."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from rummy_agents import compare
+from rummy_agents._benchmarking.comparing import workers
+from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
+from rummy_agents._benchmarking.comparing.plan import plan_jobs
+from rummy_agents._benchmarking.comparing.summary import summarise
+from rummy_agents._statistics import mean_interval
+from rummy_env import InputError
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+TRICKY = ["=1+1", "<b>x</b> | *y* [z](w) $\\frac$", "../Up", '_a,"b" \N{BLACK HEART SUIT}', "A", "a"]
+
+
+@pytest.fixture(autouse=True)
+def no_runs(monkeypatch):
+    monkeypatch.setattr(workers, "_start", lambda *_: pytest.fail("a run was started"))
+
+
+def finished(scores, task="rummy-greedy-v0"):
+    """The config of a comparison whose runs ended with these scores."""
+    seeds = len(next(iter(scores.values())))
+    config = {"task": task, "seeds": seeds, "algorithms": dict.fromkeys(scores, "dmc")}
+    jobs, sample = plan_jobs(config, None, {}), Outcome.load(SAMPLES / "trial-v1.json")
+    for job in jobs:
+        (folder := Path("c", job.folder_name)).mkdir(parents=True)
+        final = Point(steps=100, seconds=2.0, cpu_seconds=1.0, score=float(scores[job.algorithm][job.seed]))
+        sample.model_copy(update=job.identity | {"final": final}).save(folder)
+    summarise(Path("c"), jobs, []).save()
+    return config
+
+
+def read_csv(name):
+    with Path("c", name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_report_ranks_and_compares():
+    result = compare(finished({"low": [1, 2, 3, 4, 5], "high": [4, 6, 7, 8, 10]}), "c")
+    high, low = result.algorithms
+    assert (high["algorithm"], high["score"], low["score"], low["seeds"]) == ("high", 7, 3, 5)
+    assert (high["low"], high["high"]) == mean_interval([4, 6, 7, 8, 10])
+    assert [(row["algorithm"], row["over"], row["chance"]) for row in result.improvements] == [
+        ("high", "low", pytest.approx(23.5 / 25))
+    ]
+    assert [float(row["score"]) for row in read_csv("runs.csv")] == [1, 4, 2, 6, 3, 7, 4, 8, 5, 10]
+    assert len(read_csv("curves.csv")) == 100
+    assert "| high | 5 | +7.00 |" in Path("c/report.md").read_text()
+    assert Path("c/report.png").read_bytes().startswith(b"\x89PNG")
+    saved, sample = (
+        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v1.json")
+    )
+    assert saved == result.to_dict()
+    assert saved.keys() >= sample.keys()
+    for table in ("algorithms", "improvements", "runs", "curves"):
+        assert saved[table][0].keys() == read_csv(f"{table}.csv")[0].keys() >= sample[table][0].keys()
+
+
+def test_one_seed_claims_no_interval():
+    result = compare(finished({"only": [0.5]}, "rummy-match-v0"), "c")
+    assert result.algorithms[0]["low"] is None
+    assert "share of matches won" in str(result)
+
+
+def test_names_stay_text():
+    compare(finished({name: [-place] for place, name in enumerate(TRICKY)}), "c")
+    assert [row["algorithm"] for row in read_csv("algorithms.csv")] == ["'=1+1", *TRICKY[1:]]
+    tokens = MarkdownIt().enable("table").parse(Path("c/report.md").read_text("utf-8"))
+    cells = [token.children for token in tokens if token.type == "inline" and len(token.children) == 1]
+    assert {cell[0].content for cell in cells if cell[0].type == "text"} >= set(TRICKY)
+    assert len({path.name.lower() for path in Path("c").glob("*-seed-0")}) == len(TRICKY)
+    assert [path.name for path in Path().iterdir()] == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"algorithms.a.settings.epochs": 9}, "differs from the config in its settings"),
+        ({"algorithms.a.learner": "dqn"}, "differs from the config in its learner"),
+        ({"task": "gin-greedy-v0"}, "holds a comparison on rummy-greedy-v0"),
+    ],
+)
+def test_results_of_another_config_are_neither_used_nor_lost(change, cause):
+    config = finished({"a": [1]})
+    with pytest.raises(InputError, match=cause):
+        compare(config, "c", overrides=change)
+    assert compare(config, "c").runs[0]["score"] == 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:50], "cut short"),
+        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer"),
+        (lambda text: text.replace('"score": 1.0\n', '"score": NaN\n'), "finite"),
+    ],
+)
+def test_a_damaged_result_is_named(damage, cause):
+    config, path = finished({"a": [1]}), Path("c/a-seed-0/result.json")
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(InputError, match=f"result.json.*{cause}"):
+        compare(config, "c")
+
+
+def test_a_config_saved_on_windows_reads_the_same():
+    text = (
+        "task: gin-greedy-v0\nalgorithms:\n  ppo:\n  fast: {learner: dqn, settings: {learning_rate: 3e-4}}\n"
+    )
+    Path("plain.yaml").write_text(text)
+    Path("windows.yaml").write_text(text, "utf-8-sig", newline="\r\n")
+    jobs = plan_jobs("windows.yaml", None, {})
+    assert jobs == plan_jobs("plain.yaml", None, {})
+    assert (len(jobs), jobs[1].settings["learning_rate"]) == (10, 3e-4)
+
+
+def test_added_learners_join_whatever_the_config_or_the_command_names():
+    jobs = plan_jobs(
+        "baselines", ["dmc"], {"algorithms": ["ppo"], "seeds": [4], "algorithms.dmc.settings.epochs": 1}
+    )
+    assert [job.folder_name for job in jobs] == ["ppo-seed-4", "dmc-seed-4"]
+    assert jobs[1].settings["epochs"] == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("baseline", "Did you mean 'baselines'?"),
+        ("baselines --set task=gin-greedy", "Did you mean 'gin-greedy-v0'?"),
+        ("baselines --set steps=5", "Unknown key 'steps'"),
+        ("baselines --set seeds=0", "seeds must be from 1 to 1,000"),
+        ("baselines --set seeds=1e9", "seeds must be from 1 to 1,000"),
+        ("baselines --set seeds=[1,1]", "a seed comes twice"),
+        ("baselines --set seeds=[-1]", "seeds.0"),
+        ("baselines --set version=2", "newer"),
+        ("baselines --set algorithms=[]", "at least 1 item"),
+        ("baselines --set algorithms=7", "expected a list of learners"),
+        ('baselines --set algorithms=["a\\nb"]', "printable"),
+        ("baselines --set algorithms.dqn.settings.bufer=9", "Did you mean 'buffer'?"),
+        ("baselines --set algorithms.dqn.settings.gamma=2", "dqn: gamma"),
+        ("baselines --set algorithms.dqn.settings.tables=1e6", "more than the task's budget"),
+        ("baselines --add dnq", "Did you mean 'dqn'?"),
+        ("baselines --add ppo", "has an algorithm 'ppo' already"),
+        ("baselines --add nowhere:learn", "Cannot import nowhere"),
+        ("baselines --add math:pi", "A learner is a function"),
+        ("baselines --add math:pow", "cannot be called as learner(trial, **settings)"),
+        ("baselines --workers 0", "workers must be from 1"),
+        ("baselines --out used", "used is not empty"),
+        ("baselines --out used/notes", "is a file"),
+    ],
+)
+def test_a_mistake_gets_one_line_before_any_run(words, cause, refusal):
+    Path("used").mkdir()
+    Path("used/notes").touch()
+    assert cause in refusal("compare", *words.split())
+    assert not Path("runs").exists()

@@ -1,0 +1,119 @@
+"""MaskablePPO, DQN and Monte Carlo action values."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from small_tasks import small
+
+from rummy_agents import Trial, evaluate, load
+from rummy_agents._benchmarking.learners import find_learner
+from rummy_agents._benchmarking.learners.action_values import ActionValues, MaskedArena
+from rummy_agents._benchmarking.learners.dmc import Episodes
+from rummy_agents._benchmarking.learners.dqn import MaskedDQN
+from rummy_agents._benchmarking.learners.settings import DqnSettings
+from rummy_env._seated import LearnerTables
+
+LEARNERS = ["ppo", "dqn", "dmc"]
+TINY = {"tables": 20, "rollout": 25, "minibatch": 250}
+
+
+def trained(name, task, seed=0, **settings):
+    return list(find_learner(name)(Trial(task, seed, Path()), **settings))
+
+
+def in_mid_hand(network="cards"):
+    """Tables in every phase, the rows that a network gets from them, and an untrained network."""
+    trial, settings = Trial(small(steps=10**4), 0, Path()), DqnSettings(tables=64, network={"kind": network})
+    arena, values, random = (
+        MaskedArena(trial, settings),
+        ActionValues(trial, settings),
+        np.random.default_rng(0),
+    )
+    rows = arena.reset()
+    for _ in range(15):
+        rows, *_ = arena.step(values.choose(rows, 1, random))
+    return arena, rows, values
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_each_learns(name):
+    players = trained(name, small(steps=40_000))
+    before, after = (evaluate(player, "greedy", deals=100) for player in (players[0], players[-1]))
+    assert after.ci95[0] > max(before.ci95[1], -20)  # Random play nets -46.
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize(
+    ("task", "network"), [("gin-greedy-v0", "cards"), ("rummy-four-v0", "cards"), ("rummy-match-v0", "mlp")]
+)
+def test_each_keeps_to_the_budget_and_leaves_weights(name, task, network, monkeypatch):
+    task, decisions, step = small(task, steps=1700), [], LearnerTables.step
+    monkeypatch.setattr(
+        LearnerTables, "step", lambda self, moves: decisions.extend(moves) or step(self, moves)
+    )
+    player = trained(name, task, **TINY, network={"kind": network, "layers": [16]})[-1]
+    assert len(decisions) == player._weights.header.steps == 1500
+    player._weights.save(Path("last.safetensors"))
+    assert load("last.safetensors", task.rules).version == player.version
+
+
+def test_imitation_is_paid_from_the_budget():
+    trial = Trial(small(steps=1500), 0, Path())
+    next(find_learner("ppo")(trial, **TINY, imitation={"steps": 1000}))
+    assert trial.steps_left == 1000
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_seed_decides_the_weights(name):
+    first, again, other = (trained(name, small(), seed, **TINY)[-1].version for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_exploration_is_even_over_the_legal_moves():
+    arena, rows, values = in_mid_hand()
+    masks, random = arena.action_masks(), np.random.default_rng(1)
+    row = masks.sum(axis=1).argmax()
+    moves = values.choose(rows[[row] * 6000], 1, random)
+    shares = np.bincount(moves, minlength=511) / 6000
+    assert ((shares > 0) == masks[row]).all()
+    assert shares == pytest.approx(masks[row] / masks[row].sum(), abs=0.015)
+
+
+@pytest.mark.parametrize("network", ["cards", "mlp"])
+def test_the_saved_agent_takes_the_move_of_highest_value(network):
+    arena, rows, values = in_mid_hand(network)
+    tables = arena.groups[0].array
+    view = tables.view(tables.rows, tables.movers(tables.rows))
+    assert (values.agent("q", 0)(*view) == values.choose(rows, 0, np.random.default_rng(0))).all()
+
+
+def test_dqn_targets_never_come_from_an_illegal_move():
+    arena, rows, _ = in_mid_hand("mlp")
+    model = MaskedDQN(Trial(small(), 0, Path()), DqnSettings(buffer=1000, network={"kind": "mlp"}))
+    with torch.no_grad():
+        model.q_net_target.values.network.policy_out.bias[0] = 1000  # Drawing looks best, legal or not.
+        targets = model.q_net_target(torch.as_tensor(rows)).numpy()
+    masks = arena.action_masks()
+    assert 0 < masks[:, 0].sum() < len(masks)
+    assert ((targets > -1e6) == masks).all()
+    assert ((targets.max(axis=1) > 100) == masks[:, 0]).all()
+
+
+@pytest.mark.parametrize("gamma", [1, 0.9])
+def test_monte_carlo_gives_each_move_its_own_episodes_return_once(gamma):
+    random = np.random.default_rng(0)
+    rewards, ended = random.normal(size=(60, 3)).astype(np.float32), random.random((60, 3)) < 0.1
+    episodes, found = Episodes(gamma), []
+    for time in range(60):
+        episodes.add(np.zeros((3, 1)), 3 * time + np.arange(3), rewards[time], ended[time])
+        if time % 4 == 3:
+            found += zip(*episodes.take_finished()[1:], strict=True)
+    expected = {}
+    for time, table in np.ndindex(60, 3):
+        if ended[time:, table].any():
+            rest = rewards[time : time + ended[time:, table].argmax() + 1, table]
+            expected[3 * time + table] = rest @ gamma ** np.arange(len(rest))
+    assert len(found) == len(expected)
+    assert dict(found) == pytest.approx(expected, abs=1e-5)

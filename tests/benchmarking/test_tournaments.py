@@ -1,0 +1,87 @@
+"""`rummy tournament`, and its ratings."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rummy_agents import evaluate, tournament
+from rummy_agents._benchmarking.ratings import fit
+from rummy_env import GinRules, Rules
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "tournament-v1.json"
+
+
+def test_ratings_are_elo_on_points():
+    strengths = np.array([0, 400, -200, 1500])
+    taken = 1e9 / (1 + 10 ** ((strengths - strengths[:, None]) / 400))
+    assert fit(taken) == pytest.approx(strengths, abs=0.01)
+    assert fit(np.array([[0, 10**12 - 1], [0, 0]])) == pytest.approx([0, -4800], abs=1)
+    assert fit(np.zeros((3, 3))) == pytest.approx([0, 0, 0])
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=3), GinRules()], ids=repr)
+def test_every_cell_is_an_evaluation(rules):
+    result = tournament(["greedy", "random", "expert"], rules, deals=150, seed=4)
+    assert len({(row["agent"], row["opponent"]) for row in result.pairs}) == 6
+    for row in result.pairs:
+        alone = evaluate(row["agent"], row["opponent"], rules, deals=150, seed=4)
+        expected = alone.points_per_hand, *alone.ci95, alone.win_rate
+        assert [row[key] for key in ("points_per_hand", "low", "high", "win_rate")] == pytest.approx(expected)
+    assert [row["agent"] for row in result.ratings] == ["expert", "greedy", "random"]
+    assert result.ratings[1]["rating"] == 0
+
+
+def test_rating_intervals_cover_the_truth():
+    agents = ["greedy", "holder", "prompt"]
+
+    def ratings(deals, seed):
+        result = tournament(agents, deals=deals, seed=seed, fewer={"prompt": deals // 2})
+        return {row["agent"]: row for row in result.ratings}
+
+    truth, experiments = ratings(20_000, 1000), [ratings(40, seed) for seed in range(200)]
+    for name in agents[1:]:
+        covered = [rows[name]["low"] <= truth[name]["rating"] <= rows[name]["high"] for rows in experiments]
+        assert 0.91 < np.mean(covered) < 0.99
+
+
+def test_an_agent_entered_twice_is_rated_alike():
+    ratings = tournament(["greedy", "expert", "expert"], deals=20).ratings
+    assert {row["agent"] for row in ratings[:2]} == {"expert", "expert'"}
+    assert ratings[0]["rating"] == pytest.approx(ratings[1]["rating"])
+
+
+def test_the_command_prints_and_writes(rummy):
+    words = "tournament greedy expert random --deals 30 --fewer random=5 --out t"
+    status, output, _ = rummy(*words.split())
+    saved, sample = json.loads(Path("t/tournament.json").read_text()), json.loads(SAMPLE.read_text())
+    assert status == 0
+    assert f"{saved['pairs'][0]['points_per_hand']:+.1f}" in output
+    assert [row["deals"] for row in saved["pairs"]] == [30, 30, 5, 5, 5, 5]
+    assert saved.keys() >= sample.keys()
+    assert all(saved[table][0].keys() >= sample[table][0].keys() for table in ("pairs", "ratings"))
+    assert Path("t/tournament.png").read_bytes().startswith(b"\x89PNG")
+    assert rummy(*words.split())[2] == ["rummy: t is not empty: choose another --out"]
+
+
+def test_names_stay_text():
+    tournament({"$\\frac$": "greedy", "@SUM(1,2)": lambda _, masks: masks.argmax(axis=1)}, deals=5, out="t")
+    for file in ("t/pairs.csv", "t/ratings.csv"):
+        rows = csv.DictReader(Path(file).read_text().splitlines())
+        assert {row["agent"] for row in rows} == {"$\\frac$", "'@SUM(1,2)"}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("expert", "from 2 to 64 agents"),
+        ("expert gredy", "Did you mean 'greedy'?"),
+        ("expert greedy --deals 1", "deals must be from 2"),
+        ("expert greedy --fewer exprt=5", "Did you mean 'expert'?"),
+        ("expert greedy --fewer expert=5000", "the deals of expert must be from 2 to 2,000"),
+    ],
+)
+def test_a_mistake_gets_one_line(words, cause, refusal):
+    assert cause in refusal("tournament", *words.split())
