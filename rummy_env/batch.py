@@ -44,6 +44,8 @@ class Batch:
     remembers its moves, for `game(i).history()` and for records, at the speed of a Python loop.
     """
 
+    _in_use: bool  # Whether the tables' episodes have been shown or played.
+
     def __init__(
         self,
         rules: BaseRules | None = None,

@@ -36,7 +36,7 @@ class RummyVecEnv(ManyTables, VecEnv):
         self._open(num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=True)
         self.render_mode = settings.render_mode
         VecEnv.__init__(self, self._tables.array.size, settings.observation_space(), settings.action_space())
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}
         self._actions: Any = None
         self._opened = time.time()
         if seed is not None:

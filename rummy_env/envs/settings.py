@@ -45,7 +45,7 @@ class Settings:
         self.forfeit = self.spec.forfeit(self.rules, self.reward)
         self._warned = False
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self.spec.observation_size(self.rules.players),), np.float32)
 
     def action_space(self) -> spaces.Discrete:
