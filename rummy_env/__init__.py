@@ -1,7 +1,7 @@
 """Rummy for reinforcement learning.
 
-Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `render`, `rummy_v0` and
-`sb3`. Everything else is private and may change.
+Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `records`, `render`,
+`rummy_v0` and `sb3`. Everything else is private and may change.
 """
 
 from rummy_env._checks import IllegalMoveError, InputError
