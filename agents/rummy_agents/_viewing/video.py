@@ -38,7 +38,7 @@ def _shots(
     before = None
     for done, view in enumerate(views_of(record, seat)):
         ticks = round(FRAMES_A_SECOND * seconds_for(view, speed))
-        for surface in flight(before, view, flight_frames(speed)) if before else ():
+        for surface in flight(before or view, view, flight_frames(speed)):
             yield pixels(surface), 1
             ticks -= 1
         yield pixels(paint(view)), ticks
