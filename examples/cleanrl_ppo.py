@@ -25,7 +25,7 @@ def masked(logits: Tensor, masks: Tensor) -> Categorical:
 
 
 def main(
-    steps: int = 400_000, seed: int = 0, game: str = "rummy", out: Path = Path("cleanrl.safetensors")
+    steps: int = 200_000, seed: int = 0, game: str = "rummy", out: Path = Path("cleanrl.safetensors")
 ) -> None:
     if out.exists():
         raise typer.BadParameter(f"{out} exists: choose another --out")

@@ -11,7 +11,7 @@ from rummy_env import make_rules
 from rummy_env.sb3 import RummyVecEnv
 
 
-def main(steps: int = 400_000, seed: int = 0, game: str = "rummy", out: Path = Path("sb3.zip")) -> None:
+def main(steps: int = 200_000, seed: int = 0, game: str = "rummy", out: Path = Path("sb3.zip")) -> None:
     if out.exists() or out.suffix != ".zip":
         raise typer.BadParameter(f"--out must name a new .zip file, not {out}")
     torch.set_flush_denormal(True)  # Adam's averages for rarely legal actions get tiny, which slows a CPU.

@@ -14,8 +14,10 @@ def make(*arguments, **keywords):
     return RummyTorchRLEnv(*arguments, **keywords)
 
 
-def random_legal(frame):
-    return frame.set("action", frame["action_mask"].float().multinomial(1)[:, 0])
+def random_legal():
+    from tensordict.nn import TensorDictModule
+
+    return TensorDictModule(lambda masks: masks.float().multinomial(1)[:, 0], ["action_mask"], ["action"])
 
 
 @pytest.mark.parametrize("game", ["rummy", "gin"])
@@ -28,7 +30,7 @@ def test_it_passes_torchrls_checker(game):
 @pytest.mark.parametrize("tables", [1, 8])
 def test_a_rollout_has_the_episodes_of_the_vec_env(tables):
     torch.manual_seed(0)
-    frames = make(tables, seed=5).rollout(120, random_legal, break_when_any_done=False)
+    frames = make(tables, seed=5).rollout(120, random_legal(), break_when_any_done=False)
     plain = RummyVecEnv(tables, seed=5)
     observations = plain.reset()
     for frame in frames.unbind(1):
@@ -44,7 +46,7 @@ def test_a_rollout_has_the_episodes_of_the_vec_env(tables):
 
 def test_a_seed_repeats_the_deals_even_just_after_an_ending():
     env = make(1, seed=5)
-    first = env.rollout(1000, random_legal)
+    first = env.rollout(1000, random_legal())
     assert first["next", "done"].any()
     env.set_seed(5)
     assert torch.equal(env.reset()["observation"], first["observation"][:, 0])
@@ -55,6 +57,6 @@ def test_what_it_cannot_do_is_refused():
     env = make(2, seed=0)
     with pytest.raises(InputError, match="only those that have finished"):
         env.reset(env.reset().set("_reset", torch.tensor([[True], [False]])))
-    last = env.rollout(1000, random_legal)[:, -1]
+    last = env.rollout(1000, random_legal())[:, -1]
     with pytest.raises(InputError, match="has finished"):
-        env.step(random_legal(env.step_mdp(last)))
+        env.step(random_legal()(env.step_mdp(last)))
