@@ -3,11 +3,11 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
+from rummy_env._games import spec_of
 from rummy_env.engine.kernels import Floats
 from rummy_env.envs.one_seat import RummyEnv
 
@@ -17,15 +17,14 @@ __all__ = ["Critic", "MaskedActor", "RummyTianshouEnv"]
 class RummyTianshouEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Floats]):
     """Takes the keywords of `Rummy-v0`, and `game`. An observation is `{"obs": ..., "mask": ...}`."""
 
-    env: RummyEnv
-
     def __init__(self, **keywords: Any) -> None:
-        super().__init__(RummyEnv(**keywords))
-        masks = spaces.Box(0, 1, (int(self.env.action_space.n),), np.bool_)  # type: ignore[attr-defined, arg-type]
-        self.observation_space = spaces.Dict({"obs": self.env.observation_space, "mask": masks})
+        super().__init__(table := RummyEnv(**keywords))
+        self._table = table
+        masks = spaces.MultiBinary(len(spec_of(table.rules).actions))
+        self.observation_space = spaces.Dict({"obs": table.observation_space, "mask": masks})
 
     def observation(self, observation: Floats) -> dict[str, Any]:
-        return {"obs": observation, "mask": self.env.action_masks()}
+        return {"obs": observation, "mask": self._table.action_masks()}
 
 
 class MaskedActor(nn.Module):

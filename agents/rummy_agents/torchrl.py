@@ -33,10 +33,11 @@ class RummyTorchRLEnv(EnvBase):
         require(settings.render_mode is None, "This environment does not render: use `rummy watch`")
         tables._open(num_envs, opponent, seat, False, settings, restart_at_once=True)
         size, actions = int(num_envs), len(settings.spec.actions)
+        inputs = settings.spec.observation_size(settings.rules.players)
         super().__init__(device="cpu", batch_size=[size])
         self._many, self.rules = tables, settings.rules
         self.observation_spec = Composite(
-            observation=Bounded(0, 1, (size, *settings.observation_space().shape), dtype=torch.float32),
+            observation=Bounded(0, 1, (size, inputs), dtype=torch.float32),
             action_mask=Binary(actions, (size, actions), dtype=torch.bool),
             shape=[size],
         )

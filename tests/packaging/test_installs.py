@@ -18,7 +18,7 @@ SHORT = ["steps=16384", "imitation.steps=8192", "eval.deals=20", "eval.final_dea
 @pytest.fixture(params=["wheel", "git"])
 def url(request, tmp_path):
     if request.param == "git":
-        return f"git+{ROOT.as_uri()}"
+        return ROOT.as_uri().replace("file://", "git+file://localhost")  # pip 23 wants a host here.
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT], check=True)
     return next(tmp_path.glob("dist/*.whl")).as_uri()
 
