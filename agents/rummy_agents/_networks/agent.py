@@ -74,13 +74,14 @@ class LearnedAgent:
 
     def _inputs(self, observations: Any, masks: Any) -> tuple[Floats, Flags]:
         spec = spec_of(self.rules)
-        observations, masks = np.require(observations, np.float32, "CW"), np.asarray(masks, np.bool_)
+        observations, masks = np.require(observations, np.float32, ["C", "W"]), np.asarray(masks, np.bool_)
         rows = len(masks) if masks.ndim == 2 else 0
         shapes = (rows, spec.observation_size(self.rules.players)), (rows, len(spec.actions))
         if not rows or (observations.shape, masks.shape) != shapes:
             raise InputError(
-                f"{self.name} was loaded for {self.rules.players} players of {self.rules.game}: it takes rows of "
-                f"{shapes[0][1]} and {shapes[1][1]} entries, not shapes {observations.shape} and {masks.shape}"
+                f"{self.name} was loaded for {self.rules.players} players of {self.rules.game}: "
+                f"it takes rows of {shapes[0][1]} and {shapes[1][1]} entries, "
+                f"not shapes {observations.shape} and {masks.shape}"
             )
         hands = observations[:, spec.observation_slices(self.rules.players)["hand"]]
         real = observations.min() >= 0 and observations.max() <= 1 and (hands > 0.5).sum(1).max() <= _MAX_HAND

@@ -40,7 +40,8 @@ class _Layers:
         self._unchecked.discard(f"{name}.weight")
         if bias:
             require(
-                np.shape(self._tensors.get(f"{name}.bias")) == shape[:1], f"the bias of {name} does not fit"
+                np.shape(self._tensors.get(f"{name}.bias", ())) == shape[:1],
+                f"the bias of {name} does not fit",
             )
             self._unchecked.discard(f"{name}.bias")
         return len(weight)

@@ -86,7 +86,7 @@ class SelfPlayConfig(Schema):
 class Variant(Schema):
     """More tables, with some options changed."""
 
-    rules: Options = {}
+    rules: Options = Field({})
     tables: Tables = 32
     opponents: Opponents | None = None
 
@@ -110,10 +110,10 @@ class Config(Schema):
     version: int = VERSION
     seed: int = Field(0, ge=0, lt=10**100)
     steps: int = Field(1_000_000, ge=1, le=_MAX_STEPS)
-    rules: Options = {}
+    rules: Options = Field({})
     reward: Annotated[str, _choice("reward", *REWARDS)] = "points"
     tables: Tables = 256
-    opponents: Opponents = {"expert": 1.0}
+    opponents: Opponents = Field({"expert": 1.0})
     variants: list[Variant] = Field([], max_length=64)
     self_play: SelfPlayConfig = SelfPlayConfig()
     network: NetworkConfig = NetworkConfig()

@@ -1,7 +1,7 @@
 """The learner: imitation, then MaskablePPO, one update at a time."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -139,7 +139,8 @@ class Trainer:
                 self.arena.action_masks(),
                 self.arena.moves_of(self._teachers),
             )
-            model._last_obs, rewards, dones, _ = self.arena.step(actions)
+            self.arena.step_async(actions)
+            model._last_obs, rewards, dones, _ = self.arena.step_wait()
             starts, model._last_episode_starts = model._last_episode_starts, dones
             buffer.add(
                 inputs, actions, rewards, starts, self._values(inputs), torch.zeros(1), action_masks=masks
