@@ -8,39 +8,43 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-from rummy_env.engine.sharing import new_progress
+from rummy_env.engine import compiling
+from rummy_env.engine.sharing import BACK, FRONT, Counts, linger, new_counts
 
 MAX_THREADS = 256
 
 
 class _Job:
-    def __init__(self, work: Callable[[], bool]) -> None:
+    def __init__(self, work: Callable[[int], bool]) -> None:
         self.work = work
         self.failure: Exception | None = None
 
     def help(self) -> None:
         try:
-            self.work()
+            self.work(BACK)
         except Exception as failure:
             self.failure = failure
 
     def finish(self) -> None:
-        while not self.work():
+        while not self.work(FRONT):
             if self.failure:
                 raise self.failure
             time.sleep(1e-5)  # A helper has lost its processor in the middle of its rows.
-        self.work = lambda: True  # A helper that wakes too late has nothing to do, and keeps no arrays alive.
+        self.work = lambda end: True  # A helper that wakes too late has nothing to do, and keeps no arrays.
 
 
 def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> None:
     """Call a kernel that takes its rows as `engine/sharing.py` says, here and in `threads` - 1 helpers."""
+    counts = new_counts()
     if threads == 1 or not getattr(kernel, "overloads", True):  # A helper never holds the compiler's lock.
-        kernel(new_progress(), *arguments)
+        kernel((counts, FRONT), *arguments)
         return
-    job = _Job(functools.partial(kernel, new_progress(), *arguments))
+    job = _Job(lambda end: kernel((counts, end), *arguments))
+    jobs, bell = _helpers(os.getpid(), threads - 1)
     try:
         for _ in range(threads - 1):
-            _helpers(os.getpid(), threads - 1).put(job)
+            jobs.put(job)
+        bell[0] += 1
         job.finish()
     except KeyboardInterrupt:
         job.finish()  # No helper may go on writing once the caller has the tables again.
@@ -48,14 +52,19 @@ def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> No
 
 
 @functools.cache
-def _helpers(process: int, count: int) -> SimpleQueue[_Job]:
+def _helpers(process: int, count: int) -> tuple[SimpleQueue[_Job], Counts]:
     """A queue, and threads that serve it. An executor would hold the GIL for longer at each job."""
     jobs: SimpleQueue[_Job] = SimpleQueue()
+    bell = new_counts()
+    compiling.kernel(linger)(bell, -1)  # Compiled here: a helper never holds the compiler's lock.
     for _ in range(count):
-        threading.Thread(target=_serve, args=(jobs,), name="rummy-env", daemon=True).start()
-    return jobs
+        threading.Thread(target=_serve, args=(jobs, bell), name="rummy-env", daemon=True).start()
+    return jobs, bell
 
 
-def _serve(jobs: SimpleQueue[_Job]) -> None:
+def _serve(jobs: SimpleQueue[_Job], bell: Counts) -> None:
     while True:
         jobs.get().help()
+        rung = int(bell[0])
+        if jobs.empty():
+            compiling.kernel(linger)(bell, rung)
