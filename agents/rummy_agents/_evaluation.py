@@ -69,6 +69,17 @@ class Evaluation:
         return "\n".join(lines)
 
 
+def curve_figures(result: Evaluation) -> dict[str, float]:
+    """An evaluation's columns in `evaluations.csv`."""
+    return {
+        "points_per_hand": result.points_per_hand,
+        "low": result.ci95[0],
+        "high": result.ci95[1],
+        "win_rate": result.win_rate,
+        "blocked_rate": result.blocked_rate,
+    }
+
+
 def _share_line(label: str, share: float, interval: tuple[float, float]) -> str:
     return f"  {label:13}  {share:7.1%}   95% interval {interval[0]:.1%} to {interval[1]:.1%}"
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from rummy_agents._benchmarking.pictures import colour, label, save_figure
+from rummy_agents._pictures import colour, label, save_figure
 
 Rows = list[dict[str, Any]]
 

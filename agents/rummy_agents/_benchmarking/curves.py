@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents._csv import csv_text
-from rummy_agents._evaluation import Evaluation
+from rummy_agents._evaluation import Evaluation, curve_figures
 from rummy_env._checks import InputError, require
 from rummy_env._files import read_text, write_atomically
 
@@ -23,9 +23,7 @@ class CurveLog:
         self._rows: list[dict[str, Any]] = []
 
     def add(self, spent: dict[str, Any], result: Evaluation) -> None:
-        row = spent | {"opponent": result.opponent["name"], "points_per_hand": result.points_per_hand}
-        row |= {"low": result.ci95[0], "high": result.ci95[1]}
-        self._rows.append(row | {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate})
+        self._rows.append(spent | {"opponent": result.opponent["name"]} | curve_figures(result))
         write_atomically(self._path, csv_text(list(self._rows[0]), self._rows))
 
 

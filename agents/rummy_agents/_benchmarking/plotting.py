@@ -29,7 +29,7 @@ def plot(runs: PathLike | Sequence[PathLike], out: PathLike | None = None, by: s
         one_of("picture format", Path(out).suffix.lower(), _SUFFIXES)
     panels = _panels([runs] if isinstance(runs, str | os.PathLike) else runs)
     require_extra("train", "Plotting", "matplotlib")
-    from rummy_agents._benchmarking import pictures
+    from rummy_agents import _pictures as pictures
 
     figure, all_axes = pictures.new_figure(len(panels), width=7 if len(panels) == 1 else 5)
     names = list(dict.fromkeys(name for curves in panels.values() for name, _ in curves))

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from rummy_env._files import replacing
+from rummy_agents._pictures import save_figure
 
 
 def draw_curve(path: Path, evaluations: list[dict[str, Any]], imitation_steps: int) -> None:
@@ -25,7 +25,5 @@ def draw_curve(path: Path, evaluations: list[dict[str, Any]], imitation_steps: i
     axes.set(xlabel="steps", ylabel="net points a hand, with 95% intervals", xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.spines[["top", "right"]].set_visible(False)
-    for text in axes.legend(frameon=False).get_texts():
-        text.set_parse_math(False)  # A name with dollar signs is still a name.
-    with replacing(path) as temporary:
-        figure.savefig(temporary)
+    axes.legend(frameon=False)
+    save_figure(figure, path)

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from rummy_agents._evaluation import Duel
+from rummy_agents._evaluation import Duel, curve_figures
 from rummy_agents._progress import progress_bar
 from rummy_agents._training.checkpoints import Journal, save_checkpoint
 from rummy_agents._training.curve import draw_curve
@@ -68,8 +68,7 @@ class _Loop:
             result = duel.finish(config.eval.deals)
             points[opponent] = result.points_per_hand
             row = {"steps": self.trainer.steps, "seconds": self._seconds(), "opponent": opponent}
-            row |= {"points_per_hand": result.points_per_hand, "low": result.ci95[0], "high": result.ci95[1]}
-            row |= {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate}
+            row |= curve_figures(result)
             journal.evaluations.append(row)
             self.logs.add_evaluation(row)
         self.note = ", ".join(f"{value:+.1f} against {opponent}" for opponent, value in points.items())

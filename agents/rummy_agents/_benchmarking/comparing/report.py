@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._benchmarking.comparing.summary import METRICS, Comparison, tables_of
-from rummy_agents._benchmarking.pictures import colour, legend, new_figure, save_figure, steps_axis
 from rummy_agents._benchmarking.tables import escaped, markdown
 from rummy_agents._csv import csv_text
+from rummy_agents._pictures import colour, legend, new_figure, save_figure, steps_axis
 from rummy_env._files import write_atomically
 
 _COST = ("steps", "seconds", "cpu_seconds")
