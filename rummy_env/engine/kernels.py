@@ -14,7 +14,7 @@ from rummy_env.engine.resampling import resample
 from rummy_env.engine.sharing import Progress, all_done, take_rows
 from rummy_env.engine.streams import SAMPLE, fork
 from rummy_env.engine.table import Row, Tables, is_legal, random_move
-from rummy_env.engine.writing import fetch_ahead, write_mask, write_state
+from rummy_env.engine.writing import write_mask, write_state
 
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -142,7 +142,7 @@ def step(
     rows = take_rows(progress, len(tables), 0)
     while len(rows):
         for i in rows:
-            fetch_ahead(i, tables, observations, masks)
+            prefetch(tables, i + 2, tables.itemsize)
             table = tables[i]
             move(table, actions[i])
             for seat in range(table.players):

@@ -9,11 +9,12 @@ from rummy_env.engine import interface
 from rummy_env.engine.compiling import compiled
 from rummy_env.engine.flow import deal_if_due, house_move, move, start_episode
 from rummy_env.engine.kernels import Flags, Floats, Numbers
+from rummy_env.engine.machine import prefetch
 from rummy_env.engine.match import POINTS, reward_for
 from rummy_env.engine.streams import SEATS as SEAT_STREAM
 from rummy_env.engine.streams import below, fork
 from rummy_env.engine.table import NO_MOVE, SEATS, Table, Tables, is_legal, stream
-from rummy_env.engine.writing import fetch_ahead, write_mask
+from rummy_env.engine.writing import write_mask
 
 LEARNER = -1  # In a seat: the one who is outside the environment.
 ANY_SEAT = -1
@@ -119,7 +120,7 @@ def play_learner(
     waiting = 0
     for i in range(len(rows)):
         row, action = rows[i], actions[i]
-        fetch_ahead(row, tables, report.observations, report.masks)
+        prefetch(tables, row + 2, tables.itemsize)
         table, lineup = tables[row], lineups[row]
         due = table.over
         if not due and table.player == lineup.learner:

@@ -1,6 +1,7 @@
-"""Filling rows of observations, masks and states. Each `put` returns where the next entry goes."""
+"""Filling rows of observations, masks and states. Each `put` returns where the next entry goes.
 
-from typing import Any
+Write a row from front to back: the processor then fetches the memory ahead by itself.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +9,8 @@ from numpy.typing import NDArray
 from rummy_env.engine import interface
 from rummy_env.engine.cardsets import Cards, id_of
 from rummy_env.engine.compiling import compiled
-from rummy_env.engine.machine import float_spreader, prefetch, spread_bytes
-from rummy_env.engine.table import Row, Table, Tables
+from rummy_env.engine.machine import float_spreader, spread_bytes
+from rummy_env.engine.table import Row, Table
 
 _TWO_SUITS = [16 * suit + rank for suit in range(2) for rank in range(13)]
 _spread_first, _spread_last = float_spreader(_TWO_SUITS[:16]), float_spreader(_TWO_SUITS[-16:])
@@ -49,14 +50,6 @@ def write_mask(table: Table, out: NDArray[np.bool_ | np.int8]) -> None:
     if rest:
         earlier = np.int64(np.uint64(table.legal[whole - 1]) >> np.uint64(rest))
         spread_bytes(out, len(out) - 64, earlier | table.legal[whole] << (64 - rest))
-
-
-@compiled
-def fetch_ahead(row: int, tables: Tables, observations: NDArray[Any], masks: NDArray[Any]) -> None:
-    """Ask for the memory of the next rows while this one is played."""
-    prefetch(tables, row + 2, tables.itemsize)
-    prefetch(observations, row + 1, observations.strides[0])
-    prefetch(masks, row + 1, masks.strides[0])
 
 
 def state_parts(observation_size: int, players: int) -> list[tuple[str, int]]:

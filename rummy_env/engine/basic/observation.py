@@ -60,13 +60,10 @@ def _put_cards_in_view(table: Table, player: int, out: Row) -> int:
 
 @compiled
 def _put_opponents(table: Table, player: int, out: Row, at: int) -> int:
-    part = 52 * (table.players - 1)
-    for steps in range(1, table.players):
-        seat = seat_after(table, player, steps)
-        put_cards(out, at + 2 * part, table.passed[seat])
-        put_cards(out, at + part, table.discarded[seat])
-        at = put_cards(out, at, table.shown[seat])
-    return at + 2 * part
+    for by_seat in (table.shown, table.discarded, table.passed):
+        for steps in range(1, table.players):
+            at = put_cards(out, at, by_seat[seat_after(table, player, steps)])
+    return at
 
 
 @compiled
