@@ -8,10 +8,10 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-from rummy_env.engine import compiling
-from rummy_env.engine.sharing import BACK, FRONT, Counts, linger, new_counts
+from rummy_env.engine.sharing import BACK, FRONT, Counts, new_counts
 
 MAX_THREADS = 256
+_UNHEARD = new_counts()
 
 
 class _Job:
@@ -37,14 +37,13 @@ def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> No
     """Call a kernel that takes its rows as `engine/sharing.py` says, here and in `threads` - 1 helpers."""
     counts = new_counts()
     if threads == 1 or not getattr(kernel, "overloads", True):  # A helper never holds the compiler's lock.
-        kernel((counts, FRONT), *arguments)
+        kernel((counts, FRONT, _UNHEARD), *arguments)
         return
-    job = _Job(lambda end: kernel((counts, end), *arguments))
     jobs, bell = _helpers(os.getpid(), threads - 1)
+    job = _Job(lambda end: kernel((counts, end, bell), *arguments))
     try:
         for _ in range(threads - 1):
             jobs.put(job)
-        bell[0] += 1
         job.finish()
     except KeyboardInterrupt:
         job.finish()  # No helper may go on writing once the caller has the tables again.
@@ -55,16 +54,11 @@ def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> No
 def _helpers(process: int, count: int) -> tuple[SimpleQueue[_Job], Counts]:
     """A queue, and threads that serve it. An executor would hold the GIL for longer at each job."""
     jobs: SimpleQueue[_Job] = SimpleQueue()
-    bell = new_counts()
-    compiling.kernel(linger)(bell, -1)  # Compiled here: a helper never holds the compiler's lock.
     for _ in range(count):
-        threading.Thread(target=_serve, args=(jobs, bell), name="rummy-env", daemon=True).start()
-    return jobs, bell
+        threading.Thread(target=_serve, args=(jobs,), name="rummy-env", daemon=True).start()
+    return jobs, new_counts()
 
 
-def _serve(jobs: SimpleQueue[_Job], bell: Counts) -> None:
+def _serve(jobs: SimpleQueue[_Job]) -> None:
     while True:
         jobs.get().help()
-        rung = int(bell[0])
-        if jobs.empty():
-            compiling.kernel(linger)(bell, rung)

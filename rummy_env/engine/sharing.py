@@ -12,7 +12,7 @@ from rummy_env.engine.machine import add_atomically
 
 Counts = NDArray[np.int64]  # How many rows are taken, done, and taken from each end.
 TAKEN, DONE, FRONT, BACK = range(4)
-Progress = tuple[Counts, int]  # With the end that this thread works from.
+Progress = tuple[Counts, int, Counts]  # With this thread's end, and a bell that callers ring as they start.
 
 ROWS_AT_ONCE = 64
 _SPINS = 10_000  # About as long as another thread needs for its last rows, and less than a sleep would be.
@@ -26,7 +26,9 @@ def new_counts() -> Counts:
 @compiled
 def take_rows(progress: Progress, size: int, finished: int) -> range:
     """Report the rows that this thread has just finished, and take its next ones: none, at the end."""
-    counts, end = progress
+    counts, end, bell = progress
+    if end == FRONT and not finished:
+        add_atomically(bell, 0, 1)
     add_atomically(counts, DONE, finished)
     # Cores are slow to pass the counts to each other, so the shares start large and shrink towards the end.
     wanted = max(ROWS_AT_ONCE, min(size >> 3, (size - counts[TAKEN]) >> 2))
@@ -39,14 +41,19 @@ def take_rows(progress: Progress, size: int, finished: int) -> range:
 @compiled
 def all_done(progress: Progress, size: int) -> bool:
     """Whether every row is done, or is after a short wait."""
+    counts, end, bell = progress
+    if end == BACK:
+        _linger(bell)
     spins = 0
-    while spins < _SPINS and add_atomically(progress[0], DONE, 0) < size:
+    while spins < _SPINS and add_atomically(counts, DONE, 0) < size:
         spins += 1
     return spins < _SPINS
 
 
-def linger(bell: Counts, rung: int) -> None:
-    """Stay awake for a moment, until the bell rings again: a thread that sleeps is slow to wake."""
+@compiled
+def _linger(bell: Counts) -> None:
+    """Stay until the caller is in its next kernel. Any sooner, a helper would sleep for want of the GIL."""
+    rung = add_atomically(bell, 0, 0)
     for _ in range(_LINGERING_SPINS):
         if add_atomically(bell, 0, 0) != rung:
             break
