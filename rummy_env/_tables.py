@@ -28,8 +28,8 @@ class TableArray:
         self.action_count = len(self.spec.actions)
         # A loop holds the last step's arrays while the next step's are made.
         outputs = 4 * self.observation_size + self.action_count + 12 * rules.players + 10
-        a_table = self.spec.table_type.itemsize + 2 * outputs + history * _BYTES_A_HISTORY
-        _require_memory(self.size, self.size * a_table)
+        self.bytes_a_table = self.spec.table_type.itemsize + 2 * outputs + history * _BYTES_A_HISTORY
+        require_memory(self.size, self.bytes_a_table)
         self.tables = self.spec.new_tables(rules, self.size)
         self.rows = np.arange(self.size, dtype=np.int64)
         self.history = history
@@ -135,7 +135,8 @@ def whole_numbers(actions: Any, size: int) -> Numbers:
     return array.astype(np.int64)
 
 
-def _require_memory(size: int, needed: int) -> None:
+def require_memory(size: int, bytes_a_table: int) -> None:
+    needed = size * bytes_a_table
     if needed < _SURELY_FITS:
         return
     import psutil

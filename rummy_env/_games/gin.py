@@ -125,7 +125,7 @@ class GinRummy(GameSpec):
         hand = 2 * (_MOST_DEADWOOD + max(rules.gin_bonus, rules.undercut_bonus))
         if rules.target_score is None:
             game = hand * (rules.deals or 1)
-        else:  # A box takes at least one point.
+        else:  # Only a tie under a bonus of 0 wins a hand for no points.
             hands = min(rules.deals or rules.target_score, rules.target_score)
             points = min(hand * hands, rules.target_score + hand)
             game = points + hands * rules.box_bonus + 2 * rules.game_bonus

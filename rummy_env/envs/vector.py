@@ -7,11 +7,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from rummy_env._checks import require, whole_number
+from rummy_env._tables import require_memory
 from rummy_env.engine.kernels import Flags, Floats
 from rummy_env.engine.seating import Report
 from rummy_env.envs.many_tables import ManyTables
 from rummy_env.envs.settings import Settings
 from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+
+_SPACE_BYTES_AN_ENTRY = 10  # A batched Box holds two float32 bounds and two flags for each entry.
 
 
 class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
@@ -32,7 +35,9 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
         **keywords: Any,
     ) -> None:
         self._open(num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=False)
-        self.num_envs, self.render_mode = self._tables.array.size, settings.render_mode
+        array = self._tables.array
+        require_memory(array.size, array.bytes_a_table + _SPACE_BYTES_AN_ENTRY * array.observation_size)
+        self.num_envs, self.render_mode = array.size, settings.render_mode
         self.single_observation_space = settings.observation_space()
         self.single_action_space = settings.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)

@@ -179,6 +179,12 @@ def test_a_shutout_doubles_the_game_bonus_alone():
     ]
 
 
+def test_a_hand_won_for_no_points_earns_its_box_but_ends_no_shutout():
+    tie = (0, "")  # Player 0 knocks, and equal deadwood is player 1's undercut.
+    table = sheet(GinRules(target_score=100, undercut_bonus=0), tie, (0, SIXTY), (0, SIXTY))
+    assert table.scores[:2].tolist() == [120 + 200 + 2 * 25, 25]
+
+
 def test_bonuses_do_not_count_towards_the_target_and_an_unfinished_game_has_none():
     table = sheet(GinRules(target_score=100, deals=3), (0, SIXTY), (0, THIRTY), (1, TEN))
     assert table.over

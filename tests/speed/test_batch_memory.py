@@ -50,3 +50,9 @@ def test_a_batch_that_fits_is_made_unless_its_histories_do_not():
         Batch(size=120_000)
     with pytest.raises(InputError, match="120,000 tables needs"):
         Batch(size=120_000, history=True)
+
+
+def test_gymnasiums_batched_space_counts_too(monkeypatch):
+    monkeypatch.setattr(GameSpec, "new_tables", lambda *arguments: None)
+    with pytest.raises(InputError, match=r"100,000 tables needs 1\.5 GB"):
+        gymnasium.make_vec("Rummy-v0", 100_000)

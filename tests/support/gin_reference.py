@@ -75,11 +75,11 @@ class Sheet:
         still_open = [game for game in range(len(self.games)) if game not in self.closed]
         for game in [game for game in still_open if game < self.wins[winner]] or still_open[:1]:
             columns = self.games[game]
-            columns[winner].extend([score] if score else [])
+            columns[winner].append(score)
             self.totals[winner] += score
             if self.rules.target_score and sum(columns[winner]) >= self.rules.target_score:
                 self.closed.add(game)
-                self.totals[winner] += self.rules.game_bonus * (1 if columns[1 - winner] else 2)
+                self.totals[winner] += self.rules.game_bonus * (1 if sum(columns[1 - winner]) else 2)
                 for player in (0, 1):
                     self.totals[player] += self.rules.box_bonus * len(columns[player])
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from rummy_agents import evaluate, load, train
 from rummy_agents._cli import main
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._training.config import load_config
+from rummy_agents._training.loop import merit
 from rummy_agents._training.trainer import Trainer, limited_threads
 from rummy_env import Batch, InputError, Rules
 from rummy_env._seeds import key_of
@@ -43,6 +45,30 @@ def test_the_report_is_what_eval_gives_for_the_best_weights(run):
     gain = again.points_per_hand - run.start_results["greedy"].points_per_hand
     assert run.added["greedy"][0] == pytest.approx(gain)
     assert f"reinforcement learning added {gain:+.2f}" in str(run)
+
+
+@pytest.mark.parametrize(
+    ("changes", "best"),
+    [
+        ({}, "scorer"),
+        ({"ppo.win_bonus": 0.05}, "scorer"),
+        ({"ppo.win_bonus": 0.5}, "winner"),
+        ({"reward": "win"}, "winner"),
+    ],
+)
+def test_the_best_weights_are_those_best_at_what_the_run_is_trained_for(run, changes, best):
+    config, result = load_config(SMALL, changes), run.results["greedy"]
+    results = {
+        "scorer": replace(result, points_per_hand=8, win_rate=0.5, blocked_rate=0),
+        "winner": replace(result, points_per_hand=2, win_rate=0.6, blocked_rate=0),
+    }
+    assert max(results, key=lambda name: merit(results[name], config)) == best
+
+
+def test_a_run_for_matches_won_chooses_by_them_and_not_by_hands(run):
+    config, result = load_config(SMALL, {"reward": "win"}), run.results["greedy"]
+    many_hands = replace(result, win_rate=0.7, match_win_rate=0.4)
+    assert merit(replace(result, win_rate=0.4, match_win_rate=0.6), config) > merit(many_hands, config)
 
 
 def test_the_stored_config_trains_the_same_run_and_another_seed_does_not(run, tmp_path, capsys):

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents._benchmarking.folders import require_empty
 from rummy_agents._benchmarking.ratings import rate
 from rummy_agents._benchmarking.tables import aligned
 from rummy_agents._csv import csv_text
 from rummy_agents._evaluation import MAX_DEALS, Duel, describe
+from rummy_agents._folders import require_empty
 from rummy_agents._loading import resolve
 from rummy_agents._progress import progress_bar
 from rummy_env._checks import one_of, require, require_extra, whole_number

@@ -12,6 +12,7 @@ from pathlib import Path
 import filelock
 import yaml
 
+from rummy_agents._folders import require_empty
 from rummy_agents._training.config import Config
 from rummy_env import __version__
 from rummy_env._checks import InputError, require
@@ -47,11 +48,7 @@ def require_unused(folder: Path) -> None:
         not (folder / CONFIG).exists(),
         f"{folder} holds a run: choose another --out, or use --resume {folder}",
     )
-    require(not folder.exists() or folder.is_dir(), f"{folder} is a file, not a folder")
-    others = [
-        path for path in folder.glob("*") if path.name != _LOCK and not path.name.startswith(".partial-")
-    ]
-    require(not others, f"{folder} is not empty: choose another --out")
+    require_empty(folder)
 
 
 @contextmanager

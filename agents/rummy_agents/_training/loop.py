@@ -4,9 +4,10 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from rummy_agents._evaluation import Duel, curve_figures
+from rummy_agents._evaluation import Duel, Evaluation, curve_figures
 from rummy_agents._progress import progress_bar
 from rummy_agents._training.checkpoints import Journal, save_checkpoint
+from rummy_agents._training.config import Config
 from rummy_agents._training.curve import draw_curve
 from rummy_agents._training.logs import Logs
 from rummy_agents._training.report import Run, make_report
@@ -22,6 +23,14 @@ def run_to_end(folder: Path, trainer: Trainer, journal: Journal, progress: bool)
     except OSError as error:
         advice = f"The last checkpoint is whole; once this is mended, run: {resume_command(folder)}"
         raise OSError(error.errno, f"Cannot write {error.filename}: {error.strerror}. {advice}") from None
+
+
+def merit(result: Evaluation, config: Config) -> float:
+    """What the run is trained for, by which its best weights are chosen."""
+    won_less_lost = 2 * result.win_rate + result.blocked_rate - 1
+    if config.reward == "points":
+        return result.points_per_hand + 100 * config.ppo.win_bonus * won_less_lost
+    return won_less_lost if result.match_win_rate is None else result.match_win_rate
 
 
 class _Loop:
@@ -62,18 +71,18 @@ class _Loop:
 
     def _evaluate(self) -> None:
         """Always on the same deals, which serve only to choose the best weights."""
-        config, journal, points = self.config, self.journal, {}
+        config, journal, results = self.config, self.journal, {}
         for opponent in config.eval.opponents:
             duel = Duel(self.trainer.agent(), opponent, config.main_rules, config.seed, purpose="selection")
-            result = duel.finish(config.eval.deals)
-            points[opponent] = result.points_per_hand
+            results[opponent] = result = duel.finish(config.eval.deals)
             row = {"steps": self.trainer.steps, "seconds": self._seconds(), "opponent": opponent}
             row |= curve_figures(result)
             journal.evaluations.append(row)
             self.logs.add_evaluation(row)
-        self.note = ", ".join(f"{value:+.1f} against {opponent}" for opponent, value in points.items())
-        if journal.best_points is None or fmean(points.values()) >= journal.best_points:
-            journal.best_points, journal.kept["best"] = fmean(points.values()), self.trainer.weights()
+        self.note = ", ".join(f"{r.points_per_hand:+.1f} against {name}" for name, r in results.items())
+        mean = fmean(merit(result, config) for result in results.values())
+        if journal.best_points is None or mean >= journal.best_points:
+            journal.best_points, journal.kept["best"] = mean, self.trainer.weights()
         self._write_weights()
 
     def _save(self) -> None:

@@ -43,7 +43,7 @@ def score_hand(table: Table) -> None:
     for game in range(first_open, max(min(table.hands_won[winner], table.games), first_open + 1)):
         pay(table, 1 - winner, winner, score)
         table.game_points[winner, game] += score
-        table.game_boxes[winner, game] += score > 0
+        table.game_boxes[winner, game] += 1
         if game == table.games_closed and 0 < table.target_score <= table.game_points[winner, game]:
             _close_game(table, game, winner)
     table.over = table.games_closed == table.games or out_of_deals(table)

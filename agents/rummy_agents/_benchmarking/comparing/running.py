@@ -10,7 +10,7 @@ from rummy_agents._benchmarking.comparing.outcome import finished
 from rummy_agents._benchmarking.comparing.plan import Job, plan_jobs
 from rummy_agents._benchmarking.comparing.summary import SUMMARY, Comparison, require_task, summarise
 from rummy_agents._benchmarking.comparing.workers import LOG, run_jobs
-from rummy_agents._benchmarking.folders import require_empty
+from rummy_agents._folders import require_empty
 from rummy_agents._progress import progress_bar
 from rummy_agents._training.folder import locked
 from rummy_env._checks import require_extra, whole_number
