@@ -9,6 +9,7 @@ from rummy_agents._networks.encoding import CardEncoder, links
 from rummy_agents._networks.features import CARD_INPUTS, CONTEXT_START, SLOTS
 from rummy_agents._networks.moves import KINDS, move_cards
 from rummy_agents._training.config import NetworkConfig
+from rummy_agents._training.sparse import from_sparse_inputs, listed_outputs
 from rummy_env._games import spec_of
 from rummy_env.engine.kernels import Numbers
 from rummy_env.rules import BaseRules
@@ -31,10 +32,13 @@ class Mlp(nn.Module):
     def forward(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
         """The logit of each listed move, and each row's value."""
         policy = value = inputs
-        for policy_layer, value_layer in zip(self.policy, self.value, strict=True):
-            policy, value = _wide(policy_layer, policy).tanh_(), _wide(value_layer, value).tanh_()
-        listed = torch.as_tensor(lists.clip(0), device=inputs.device)
-        return _wide(self.policy_out, policy).gather(1, listed), self.value_out(value)
+        for depth, (policy_layer, value_layer) in enumerate(zip(self.policy, self.value, strict=True)):
+            if depth == 0 and inputs.is_cpu:
+                policy, value = from_sparse_inputs(inputs, policy_layer, value_layer)
+            else:
+                policy, value = _wide(policy_layer, policy), _wide(value_layer, value)
+            policy, value = policy.tanh_(), value.tanh_()
+        return listed_outputs(policy, self.policy_out, lists.clip(0)), self.value_out(value)
 
 
 class CardNetwork(nn.Module):
@@ -76,7 +80,7 @@ def build_network(config: NetworkConfig, rules: BaseRules) -> Network:
 
 
 def _wide(layer: nn.Module, inputs: Tensor) -> Tensor:
-    """A wide linear layer through oneDNN, which on AMD processors is twice as fast as the default."""
+    """A wide linear layer through oneDNN, which is up to twice as fast on AMD processors."""
     if inputs.is_cpu and torch.backends.mkldnn.is_available():
         return layer(inputs.to_mkldnn()).to_dense()
     return layer(inputs)
