@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pytest
 
@@ -76,3 +77,32 @@ def test_advice_needs_a_game_in_play_and_keeps_names_as_text():
     agent = Leaning()
     agent.name = "<img src=x>"
     assert "<caption>&lt;img src=x&gt; prefers" in advise(Game(seed=0), agent)._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("rules", "hand", "winning"),
+    [
+        (Rules(), "5h 6h", ("draw discard",)),
+        (Rules(), "5h 6h Ks", ("draw discard",)),
+        (Rules(), "5h 6h Ks Qd", ()),
+        (Rules(must_discard=True), "5h 6h", ()),
+        (Rules(target_score=500), "5h 6h", ("draw discard",)),
+    ],
+)
+def test_a_sure_win_is_found_without_a_look_at_the_stock(rules, hand, winning):
+    game = Game.from_position(rules, [hand, 10], discards="2d 7h", stock="4h")
+    assert advise(game, "greedy").winning == winning
+
+
+def test_a_missed_win_is_told(rummy):
+    Path("discarder.py").write_text("last = lambda observations, masks: masks.cumsum(axis=1).argmax(axis=1)")
+    words = ("--hand", "5h 6h", "--discards", "2d 7h", "--then", "draw discard")
+    assert rummy("advise", "discarder:last", *words)[1].endswith(
+        "in this turn, starting with: meld 5h 6h 7h\n"
+    )
+    assert "in this turn" not in rummy("advise", "greedy", *words)[1]
+
+
+def test_a_layoff_that_fits_one_place_needs_none():
+    game = typed_position(Rules(), "7c 8c 2h", "3c", ["4c 5c 6c"], drew="2h", moves=["layoff 7c"])
+    assert game.hand(0) == ["8c", "2h"]

@@ -2,11 +2,12 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from rummy_agents._loading import resolve
 from rummy_agents._viewing.seating import odds_and_value
+from rummy_agents._viewing.typed_moves import typed_move
 from rummy_env._checks import InputError, require, shown, whole_number
 from rummy_env._games import spec_of
 from rummy_env.actions import DRAW_STOCK
@@ -28,15 +29,25 @@ class Advice:
     agent: str
     moves: list[Option]
     value: float | None = None
+    winning: tuple[
+        str, ...
+    ] = ()  # The moves that lead to a sure win in this turn, whatever the agent thinks.
 
     def __str__(self) -> str:
         width = max(len(option.move) for option in self.moves)
         lines = [f"{rank:>3}  {move:{width}}  {figure:>12}".rstrip() for rank, move, figure in self._rows()]
-        return "\n".join([self._heading(), *lines])
+        return "\n".join([self._heading(), *lines, *self._missed_win()])
 
     def _repr_html_(self) -> str:
         rows = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in self._rows())
-        return f"<table><caption>{html.escape(self._heading())}</caption>{rows}</table>"
+        note = "".join(f"<p>{line}</p>" for line in self._missed_win())
+        return f"<table><caption>{html.escape(self._heading())}</caption>{rows}</table>{note}"
+
+    def _missed_win(self) -> list[str]:
+        is_missed = self.winning and self.moves[0].move not in self.winning
+        return (
+            [f"But you can win the hand in this turn, starting with: {self.winning[0]}"] if is_missed else []
+        )
 
     def _heading(self) -> str:
         if self.moves[0].probability is None and self.moves[0].points is None:
@@ -61,7 +72,25 @@ def advise(game: Game, agent: Any = "champion", seed: int = 0) -> Advice:
     """What `agent` would do as the player to move, from what that player may know."""
     require(isinstance(game, Game), f"advise takes a Game, as from Game.from_position, not {shown(game)}")
     require(not game.is_over, "The game is over, so there is no move to advise")
-    return advice_of(resolve(agent, game.rules, seed), game)
+    advice = advice_of(resolve(agent, game.rules, seed), game)
+    known: dict[bytes, bool] = {}
+    return replace(advice, winning=tuple(o.move for o in advice.moves if _wins(game, o.move, known)))
+
+
+def _wins(game: Game, move: str | int, known: dict[bytes, bool]) -> bool:
+    """Whether `move` can lead to winning the hand in this turn, with no card from the stock."""
+    if move in (DRAW_STOCK, game.describe(DRAW_STOCK)):
+        return False
+    player, after = game.player, game.copy()
+    after.play(move)
+    if after.hands_played > game.hands_played:
+        return bool(after._table["hands_won"][player] > game._table["hands_won"][player])
+    if after.player != player:
+        return False
+    view = after.observe(player).tobytes()
+    if view not in known:
+        known[view] = any(_wins(after, action, known) for action in after.legal_actions())
+    return known[view]
 
 
 def advice_of(agent: Any, game: Game) -> Advice:
@@ -100,8 +129,9 @@ def typed_position(
     if drew is not None:
         game.play(DRAW_STOCK)
     for move in moves:
-        require(game.actions.parse(move) != DRAW_STOCK, "Name the card from the stock with --drew")
-        game.play(move)
+        action = typed_move(game, move)
+        require(action != DRAW_STOCK, "Name the card from the stock with --drew")
+        game.play(action)
         require(game.player == 0 and not game.hands_played, f"Your turn is over after {shown(move)}")
     return game
 

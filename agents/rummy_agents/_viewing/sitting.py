@@ -7,12 +7,11 @@ from typing import Any
 from rummy_agents._loading import resolve
 from rummy_agents._viewing.advice import Advice, advice_of
 from rummy_agents._viewing.seating import Seated
+from rummy_agents._viewing.typed_moves import typed_move
 from rummy_agents._viewing.watching import Replay
-from rummy_env._checks import IllegalMoveError, InputError, require
-from rummy_env._games import layout
+from rummy_env._checks import require
 from rummy_env._seeds import derive_seed
 from rummy_env.actions import Action
-from rummy_env.cards import parse_cards
 from rummy_env.game import Game
 from rummy_env.render._view import View, between_hands, view_of
 from rummy_env.rules import BaseRules
@@ -66,12 +65,8 @@ class Sitting:
         return self.record() if self._has_moved or self._earlier is None else self._earlier
 
     def play(self, move: str) -> list[View]:
-        """A lay-off needs no place if it fits only one."""
         self._require_turn()
-        action = self._meant(move)
-        if action not in self.game.legal_actions():
-            raise IllegalMoveError(f"You cannot {move.strip()}: {self._why_not(action)}")
-        self.game.play(action)
+        self.game.play(typed_move(self.game, move))
         self._has_moved, self._hand_ended = True, between_hands(self.game)
         return self._go_on()
 
@@ -115,25 +110,3 @@ class Sitting:
 
     def _require_turn(self) -> None:
         require(self.waits_for == "move", "It is not your turn: this hand is over")
-
-    def _meant(self, move: str) -> int:
-        verb, *words = move.lower().replace(",", " ").split() or [""]
-        forms = [(n, action) for n, action in enumerate(self.game.actions) if action.verb == verb]
-        if not forms or not forms[0][1].cards:
-            return self.game.actions.parse(move)
-        places = {action.place for _, action in forms}
-        place = words.pop() if words and words[-1] in places else None
-        cards, sizes = sorted(parse_cards(words)), {len(action.cards) for _, action in forms}
-        needed = "one card" if sizes == {1} else f"{min(sizes)} to {max(sizes)} cards"
-        require(len(cards) in sizes, f"That takes {needed}, not {len(cards)}")
-        meant = [n for n, action in forms if sorted(action.cards) == cards and place in (None, action.place)]
-        require(meant, f"You cannot {move.strip()}: these cards are neither a set nor a run")
-        legal = [n for n in meant if n in self.game.legal_actions()]
-        require(len(legal) < 2, f"{cards[0]} fits both a set and a run: choose which")
-        if not legal and len(meant) > 1:
-            reasons = dict.fromkeys(self._why_not(action) for action in meant)
-            raise InputError(f"You cannot {move.strip()}: {', and '.join(reasons)}")
-        return (legal or meant)[0]
-
-    def _why_not(self, action: int) -> str:
-        return self.game._spec.why_illegal(layout.record(self.game._tables), action)
