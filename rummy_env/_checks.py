@@ -18,6 +18,9 @@ class IllegalMoveError(InputError):
     """A move that the rules do not allow here, or that is no action at all. Nothing was changed."""
 
 
+# What a user's own code may end in. If `sys.exit(0)` got through, a failure would pass for success.
+FAILURES = (Exception, SystemExit)
+
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 60
 

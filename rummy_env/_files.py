@@ -57,6 +57,8 @@ def check_version(version: object, newest: int) -> None:
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path with the same suffix, which takes the place of `path` if the block succeeds."""
     target = Path(path)
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise InputError(f"{target} is a device or a pipe: name an ordinary file")
     temporary = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix}")
     try:
         yield temporary

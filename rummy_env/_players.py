@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_env._checks import IllegalMoveError, InputError, require, shown
+from rummy_env._checks import FAILURES, IllegalMoveError, InputError, require, shown
 from rummy_env._games import spec_of
 from rummy_env._seeds import key_of
 from rummy_env._tables import TableArray, whole_numbers
@@ -81,7 +81,7 @@ class Player(ABC):
         """A legal action in a single game."""
         return int(self.moves(Turns(TableArray.around(game), np.zeros(1, np.int64), np.array([starts])))[0])
 
-    def _failure(self, problem: Exception, game: Game) -> PlayerError:
+    def _failure(self, problem: BaseException, game: Game) -> PlayerError:
         if isinstance(problem, IllegalMoveError):
             return _IllegalPlayerMove(f"The player {self.name} gave no legal move. {problem}", game)
         reason = " ".join(f"{type(problem).__name__}: {problem}".split())
@@ -118,7 +118,7 @@ class _Policy(Player):
         try:
             answer = self.policy(observations, masks, **{name: extras[name].copy() for name in self.extras})
             actions = whole_numbers(answer, len(rows))
-        except Exception as problem:
+        except FAILURES as problem:
             raise self._failure(problem, array.game(self._culprit(turns))) from problem
         wrong = array.spec.kernel(kernels.first_illegal)(array.tables, rows, actions, 0)
         if wrong >= 0:
@@ -133,7 +133,7 @@ class _Policy(Player):
             half = rows[: len(rows) // 2]
             try:
                 whole_numbers(self.policy(*array.view(half, array.movers(half))), len(half))
-            except Exception:
+            except FAILURES:
                 rows = half
             else:
                 rows = rows[len(half) :]
@@ -154,7 +154,7 @@ class _Actor(Player):
         key, episode, moves = (int(game._table[name]) % 2**64 for name in ("key", "episode", "moves"))
         try:
             answer = self.actor.act(game.resample(game.player, seed=key << 128 | episode << 64 | moves))
-        except Exception as problem:
+        except FAILURES as problem:
             raise self._failure(problem, game.copy()) from problem
         try:
             action = game.actions.parse(answer) if isinstance(answer, str) else answer
@@ -166,7 +166,7 @@ class _Actor(Player):
         return action
 
 
-class _ModelPolicy:
+class ModelPolicy:
     """A Stable-Baselines3 model's best move. Only its network is kept, since a model does not pickle."""
 
     def __init__(self, model: Any, rules: BaseRules) -> None:
@@ -213,7 +213,7 @@ def as_player(source: Any, rules: BaseRules) -> Player:
     name = str(getattr(source, "name", None) or getattr(source, "__name__", type(source).__name__))
     require(not isinstance(source, type), f"{name} is a class: pass an instance of it")
     if hasattr(source, "predict") and hasattr(source, "observation_space"):
-        return _Policy(_ModelPolicy(source, rules), name)
+        return _Policy(ModelPolicy(source, rules), name)
     if callable(source) and (not hasattr(source, "act") or getattr(source, "is_policy", False)):
         return _Policy(source, name)
     if callable(getattr(source, "act", None)):

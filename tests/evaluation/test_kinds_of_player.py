@@ -1,5 +1,6 @@
 """Every kind of player can be evaluated, and one that fails is named with its position."""
 
+import os
 import re
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate, load
-from rummy_env import Game, GinRules, IllegalMoveError, PlayerError, Rules
+from rummy_agents._loading import resolve
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, PlayerError, Rules
 
 SHORT = Rules(max_turns=30)
 
@@ -27,6 +29,13 @@ PLAYERS = """
         if (masks[:, 2:355].sum(axis=1) > 1).any():
             raise KeyError("two melds")
         return masks.argmax(axis=1)
+
+    def exits(observations, masks):
+        raise SystemExit(0)
+
+    class Exits:
+        def act(self, game):
+            raise SystemExit(0)
 
     def wrong_shape(observations, masks):
         return masks.astype(int)
@@ -73,12 +82,26 @@ def test_the_result_says_whether_moves_were_sampled():
     assert (best.agent["moves"], drawn.agent["moves"]) == ("best", "sampled")
     assert best.agent["version"].startswith("sha256:")
     assert figures(best) != figures(drawn) == figures(again)
+    live = load("champion")
+    assert evaluate(live, "greedy", deals=30, sample=True) == drawn
+    assert evaluate(live, "greedy", deals=30) == best
 
 
 def test_weights_play_the_same_from_a_name_a_file_and_a_run_folder():
     Path("run").mkdir()
     load("champion")._weights.save(Path("run/best.safetensors"))
-    specs = ["champion", "run", Path("run/best.safetensors"), load("champion")]
+    Path("compared").mkdir()
+    load("champion")._weights.save(Path("compared/last.safetensors"))
+    Path("run/last.safetensors").write_text("never read")
+    load("champion")._weights.save(Path("~best.safetensors"))
+    specs = [
+        "champion",
+        "run",
+        "compared",
+        "~best.safetensors",
+        Path("run/best.safetensors"),
+        load("champion"),
+    ]
     assert len({figures(evaluate(spec, "greedy", deals=10)) for spec in specs}) == 1
 
 
@@ -120,6 +143,8 @@ def test_a_policy_that_forgets_the_masks_raises():
     ("name", "cause"),
     [
         ("raises", "raised KeyError: 'two melds'"),
+        ("exits", "raised SystemExit"),
+        ("Exits", "raised SystemExit"),
         ("wrong_shape", "Expected actions of shape"),
         ("floats", "not float64"),
         ("unmasked", "draw stock"),
@@ -145,3 +170,69 @@ def test_a_failure_leaves_earlier_rows_as_they_were(own_module):
         evaluate("mine:unmasked", rows="rows.csv")
     assert Path("rows.csv").read_text() == "earlier"
     assert not list(Path().glob(".partial*"))
+
+
+def test_a_live_model_draws_its_moves_by_their_probabilities():
+    from sb3_contrib import MaskablePPO
+
+    from rummy_env.sb3 import RummyVecEnv
+
+    model = MaskablePPO("MlpPolicy", RummyVecEnv(2), n_steps=32, seed=0)
+    model.policy.action_net.bias.data[1] = np.log(3)
+    game = Game(seed=0)
+    view = game.observe(0)[None].repeat(4000, 0), game.action_mask()[None].repeat(4000, 0)
+    moves = resolve(model, game.rules, sample=True).player.policy(*view)
+    assert np.bincount(moves) / 4000 == pytest.approx([0.25, 0.75], abs=0.03)
+    results = [evaluate(model, "greedy", SHORT, deals=5, sample=sample) for sample in (False, True, True)]
+    assert [result.agent["moves"] for result in results] == ["best", "sampled", "sampled"]
+    assert results[1] == results[2]
+
+
+def test_zips_of_other_kinds_are_named_for_what_they_are():
+    import torch
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import PPO
+
+    from rummy_env.sb3 import RummyVecEnv
+
+    MaskablePPO("MlpPolicy", RummyVecEnv(2), policy_kwargs={"activation_fn": torch.nn.GELU}).save("gelu")
+    with pytest.raises(InputError, match=r"activation 'gelu' .* live model"):
+        load("gelu.zip")
+    PPO("MlpPolicy", RummyVecEnv(2)).save("plain")
+    with pytest.warns(UserWarning, match="trained without masks"):
+        load("plain.zip")
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("~nobody-at-all/run", "There is no file or folder '~nobody-at-all/run' in "),
+        ("code.py", "is not module:attribute"),
+        ("code.py:first", "is not module:attribute"),
+        ("bots/code:first", "is not module:attribute"),
+        ("code:first", "hides code.py: rename yours"),
+        ("my-script:first", "Cannot import my-script: SystemExit"),
+        ("gin.safetensors", "their rules have game=gin"),
+    ],
+)
+def test_a_slip_in_a_spec_is_explained(spec, cause, refusal):
+    Path("code.py").write_text("first = None")
+    Path("my-script.py").write_text("raise SystemExit(0)")
+    load("champion", GinRules())._weights.save(Path("gin.safetensors"))
+    assert cause in refusal("eval", spec, "greedy")
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(rummy, monkeypatch, tmp_path):
+    Path("home").mkdir()
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    for rows in (["--rows=~/a.csv"], ["--rows", "~/b.csv"]):
+        assert rummy("eval", "greedy", "greedy", "--deals", "2", *rows)[0] == 0
+    assert Path("home/a.csv").read_text() == Path("home/b.csv").read_text()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+def test_a_file_never_takes_the_place_of_a_pipe(refusal):
+    os.mkfifo("rows.csv")
+    assert "a device or a pipe" in refusal("eval", "greedy", "greedy", "--rows", "rows.csv")
+    assert Path("rows.csv").is_fifo()

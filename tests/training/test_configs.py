@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from rummy_agents import train
+from rummy_agents import load, train
 from rummy_agents._training.config import load_config, shipped_configs
 from rummy_agents._yaml import MAX_BYTES, parse_setting, parse_yaml
-from rummy_env import InputError
+from rummy_env import InputError, Rules
 
 TEXT = "steps: 1e6\nppo:\n  learning_rate: 3e-4\nopponents: [greedy, expert]\n"
 
@@ -126,3 +126,18 @@ def test_the_docs_give_every_key_with_its_default():
         is_section = isinstance(value, dict) and key not in ("rules", "opponents")
         defaults |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
     assert documented == defaults
+
+
+def test_a_config_takes_rules_and_paths_as_objects():
+    run, rules = Path("run"), Rules(players=3)
+    as_text = {"rules": rules.to_dict(), "start_from": "run", "opponents": ["run", "greedy"]}
+    as_objects = {"rules": rules, "start_from": run, "opponents": {run: 1, "greedy": 1}}
+    assert load_config(as_objects) == load_config(as_text)
+    assert load_config(as_objects, {"rules.ace_high": True}).main_rules == Rules(players=3, ace_high=True)
+
+
+@pytest.mark.parametrize("key", ["opponents", "start_from", "imitation.teacher", "eval.opponents"])
+def test_a_live_player_in_a_config_is_pointed_to_a_spec(key):
+    for player in (load("greedy"), lambda observations, masks: masks.argmax(axis=1)):
+        with pytest.raises(InputError, match=f"{key}: .* live player.* module:attribute"):
+            load_config({}, {key: player})

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ CURVE = "evaluations.csv"
 MAX_BYTES = 2**24
 
 _FIGURES = ("steps", "seconds", "points_per_hand", "low", "high")
+_RESULTS = {"run.json": None, "result.json": "evaluation", "exploit.json": "result"}
 
 
 class CurveLog:
@@ -40,6 +43,15 @@ def read_curve(folder: Path) -> list[dict[str, Any]]:
         return [_figures(row, number) for number, row in enumerate(rows, 1) if any(row.values())]
     except (InputError, csv.Error) as error:
         raise InputError(f"Cannot read {folder / CURVE}: {error}") from None
+
+
+def environment_of(folder: Path) -> str | None:
+    """The environment's version, unless the run has yet to write it down."""
+    for name, part in _RESULTS.items():
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            document = json.loads(read_text(folder / name, "file", MAX_BYTES))
+            return str((document[part] if part else document)["environment"])
+    return None
 
 
 def _figures(row: dict[str, Any], number: int) -> dict[str, Any]:

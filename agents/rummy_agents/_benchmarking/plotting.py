@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rummy_agents._benchmarking.curves import CURVE, read_curve
+from rummy_agents._benchmarking.curves import CURVE, environment_of, read_curve
 from rummy_env._checks import one_of, require, require_extra
 from rummy_env._files import PathLike
 
@@ -51,15 +51,18 @@ def plot(runs: PathLike | Sequence[PathLike], out: PathLike | None = None, by: s
 
 
 def _panels(runs: Sequence[PathLike]) -> dict[str, list[tuple[str, list[dict[str, Any]]]]]:
-    """For each opponent, each run's name and its rows. `greedy` and `greedy-v0` share a panel."""
+    """For each opponent and game, each run's name and its rows. `greedy` and `greedy-v0` share a panel."""
     folders = list(dict.fromkeys(folder for run in runs for folder in _run_folders(Path(run))))
     require(folders, "Name at least one run folder")
     short = len({folder.name for folder in folders} - {""}) == len(folders)
+    games = {folder: environment_of(folder) for folder in folders}
+    is_mixed = len(set(games.values()) - {None}) > 1
     panels: dict[str, list[tuple[str, list[dict[str, Any]]]]] = {}
     for folder in folders:
         name, rows = re.sub(r"-seed-\d+$", "", folder.name if short else str(folder)), read_curve(folder)
         for opponent in dict.fromkeys(row["opponent"] for row in rows):
-            curves = panels.setdefault(re.sub(r"-v\d+$", "", opponent), [])
+            game = f" in {games[folder]}" if is_mixed and games[folder] else ""
+            curves = panels.setdefault(re.sub(r"-v\d+$", "", opponent) + game, [])
             require(
                 len(panels) <= MAX_PANELS, f"These runs have more than the limit of {MAX_PANELS} opponents"
             )

@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -24,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A name may not fit the console's code page.
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    arguments = [_with_home(word) for word in (sys.argv[1:] if arguments is None else arguments)]
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
@@ -42,6 +44,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 raise
             status = _refuse(error.format_message())
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _with_home(word: str) -> str:
+    """Shells leave the `~` of `--out=~/run` as it is, and those of Windows leave every `~`."""
+    home = os.path.expanduser("~")  # noqa: PTH111 - unlike Path.home(), it never raises
+    return re.sub(r"^(--[\w-]+=)?~(?=[/\\])", lambda found: (found[1] or "") + home, word)
 
 
 def _with_saved_position(error: PlayerError) -> str:

@@ -3,10 +3,12 @@
 import io
 import json
 import re
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
 
+from rummy_agents._networks.arrays import ACTIVATIONS
 from rummy_agents._networks.weights import MAX_BYTES, Header, Weights
 from rummy_env._checks import InputError, require, require_extra, shown
 from rummy_env._games import spec_of
@@ -22,7 +24,7 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            options = json.loads(_member(archive, "data", _MAX_DATA)).get("policy_kwargs", {})
+            settings = json.loads(_member(archive, "data", _MAX_DATA))
             packed = io.BytesIO(_member(archive, "policy.pth", MAX_BYTES))
         with zipfile.ZipFile(packed) as inner:
             require(
@@ -34,8 +36,12 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
             sum(tensor.numel() for tensor in state.values()) <= MAX_BYTES // 4, "its tensors are too large"
         )
         tensors = {_our_name(name): tensor.float().contiguous().numpy() for name, tensor in state.items()}
+        options = settings.get("policy_kwargs", {})
         require("features_extractor_class" not in options, _ONLY_MLP)
         activation = _activation(options)
+        is_unmasked = (
+            settings.get("policy_class", {}).get("__module__") == "stable_baselines3.common.policies"
+        )
     except (InputError, OSError):
         raise
     except Exception as error:
@@ -43,6 +49,8 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
         raise InputError(
             f"it is damaged, or holds more than a MaskablePPO model's tensors ({kind})"
         ) from None
+    if is_unmasked:
+        warnings.warn(f"{path} was trained without masks, and plays with them here", stacklevel=4)
     version = spec_of(rules).version
     header = Header(
         environment=version, rules=[rules.to_dict()], network="mlp", activation=activation, value_scale=100.0
@@ -50,7 +58,7 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
     return Weights(header, tensors)
 
 
-_ONLY_MLP = "only a plain MlpPolicy can be read from a zip; pass any other as a live model"
+_ONLY_MLP = "only a plain MlpPolicy can be read from a zip; pass any other MaskablePPO as a live model"
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
@@ -73,4 +81,7 @@ def _activation(options: dict[str, Any]) -> str:
     """Beside each pickled setting, the zip has its printed form."""
     printed = options.get("activation_fn", "<class 'torch.nn.modules.activation.Tanh'>")
     known = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", printed)
-    return known[1].lower() if known else printed
+    name = known[1].lower() if known else printed
+    problem = f"its activation {shown(name)} is not one of {', '.join(ACTIVATIONS)}: pass it as a live model"
+    require(name in ACTIVATIONS, problem)
+    return name

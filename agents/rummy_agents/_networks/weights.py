@@ -63,7 +63,10 @@ class Weights:
     def require_fit(self, rules: BaseRules, name: str) -> None:
         """Refuse another game or table size, and warn of options that training never had."""
         version, trained = spec_of(rules).version, [make_rules(**values) for values in self.header.rules]
-        require(self.header.environment == version, f"they are for {self.header.environment}, not {version}")
+        hint = "" if trained[0].game == rules.game else f": their rules have game={trained[0].game}"
+        require(
+            self.header.environment == version, f"they are for {self.header.environment}, not {version}{hint}"
+        )
         sizes = sorted({known.players for known in trained})
         require(
             rules.players in sizes,

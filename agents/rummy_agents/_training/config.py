@@ -23,9 +23,28 @@ SELF = "self"  # Among opponents: past versions of the learner.
 _MAX_STEPS = 10**12
 
 
+def _spec(player: Any) -> Any:
+    """A run folder keeps its config as text, so that another process can resume it."""
+    is_live = callable(player) or hasattr(player, "act") or hasattr(player, "predict")
+    require(not is_live, "a config cannot keep a live player: give its name, its weights or module:attribute")
+    return os.fspath(player) if isinstance(player, os.PathLike) else player
+
+
+def _specs(players: Any) -> Any:
+    if isinstance(players, list | tuple):
+        return [_spec(player) for player in players]
+    return [spec] if isinstance(spec := _spec(players), str) else players
+
+
+def _options(rules: Any) -> Any:
+    return {} if rules is None else rules.to_dict() if isinstance(rules, BaseRules) else rules
+
+
 def _weighted(opponents: Any) -> Any:
     """A name or a list of names stands for equal weights."""
-    names = [opponents] if isinstance(opponents, str) else opponents
+    if isinstance(opponents, Mapping):
+        return {_spec(player): weight for player, weight in opponents.items()}
+    names = _specs(opponents)
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         return {name: names.count(name) for name in names}
     return opponents
@@ -42,8 +61,9 @@ def _choice(name: str, *known: str) -> BeforeValidator:
 
 
 Opponents = Annotated[dict[str, float], BeforeValidator(_weighted), AfterValidator(_drawable)]
-Specs = Annotated[list[str], BeforeValidator(lambda specs: [specs] if isinstance(specs, str) else specs)]
-Options = Annotated[dict[str, Any], BeforeValidator(lambda options: {} if options is None else options)]
+Specs = Annotated[list[str], BeforeValidator(_specs)]
+Spec = Annotated[str, BeforeValidator(_spec)]
+Options = Annotated[dict[str, Any], BeforeValidator(_options)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Tables = Annotated[int, Field(ge=1, le=2**20)]
@@ -71,7 +91,7 @@ class PpoConfig(Schema):
 
 
 class ImitationConfig(Schema):
-    teacher: str = "expert"
+    teacher: Spec = "expert"
     steps: int = Field(0, ge=0, le=_MAX_STEPS)
     learning_rate: float = Field(5e-3, gt=0, le=1)
     entropy: float = Field(0.1, ge=0, le=100)
@@ -117,7 +137,7 @@ class Config(Schema):
     variants: list[Variant] = Field([], max_length=64)
     self_play: SelfPlayConfig = SelfPlayConfig()
     network: NetworkConfig = NetworkConfig()
-    start_from: str | None = None
+    start_from: Spec | None = None
     imitation: ImitationConfig = ImitationConfig()
     ppo: PpoConfig = PpoConfig()
     eval: EvalConfig = EvalConfig()
@@ -194,6 +214,8 @@ def set_dotted(values: dict[str, Any], key: str, value: Any) -> None:
             values[parent] = {}
         elif parent == "opponents":
             values[parent] = _weighted(values[parent])
+        elif parent == "rules":
+            values[parent] = _options(values[parent])
         values = values[parent]
         require(isinstance(values, dict), f"Cannot set {key}: {parent} has no keys under it")
     values[last] = value

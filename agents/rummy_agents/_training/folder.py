@@ -14,6 +14,7 @@ import yaml
 
 from rummy_agents._folders import require_empty
 from rummy_agents._training.config import Config
+from rummy_agents._training.stopping import resume_command
 from rummy_env import __version__
 from rummy_env._checks import InputError, require
 from rummy_env._files import parse_document, read_text, write_atomically
@@ -46,7 +47,7 @@ def fresh_folder(name: str) -> Path:
 def require_unused(folder: Path) -> None:
     require(
         not (folder / CONFIG).exists(),
-        f"{folder} holds a run: choose another --out, or use --resume {folder}",
+        f"{folder} holds a run: choose another --out, or go on with {resume_command(folder)}",
     )
     require_empty(folder)
 

@@ -100,8 +100,9 @@ def _answer(sitting: Sitting, line: str) -> str:
     if word == "hint":
         return str(sitting.hint())
     if word == "save":
-        sitting.record().save(rest.strip())
-        return f"Wrote {rest.strip()}"
+        file = os.path.expanduser(rest.strip().strip("'\""))  # noqa: PTH111 - it takes any text
+        sitting.record().save(file)
+        return f"Wrote {file}"
     if word == "new":
         return _turn(sitting, sitting.new_game())
     if not line:

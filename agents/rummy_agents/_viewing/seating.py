@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._loading import resolve
-from rummy_env._checks import require
+from rummy_env._checks import FAILURES, require
 from rummy_env._games import make_rules, spec_of
 from rummy_env._players import PlayerError, as_player
 from rummy_env._seeds import derive_seed
@@ -70,7 +70,7 @@ def odds_and_value(agent: Any, game: Game) -> tuple[dict[int, float], float | No
         row = np.asarray(agent.probabilities(*view), np.float64).reshape(len(game.actions))
         value = float(np.asarray(agent.values(*view)).item()) if hasattr(agent, "values") else None
         require(((row >= 0) & (row < 1.001)).all() and np.isfinite(value or 0), "a number is out of range")
-    except Exception as error:
+    except FAILURES as error:
         problem = " ".join(f"{type(error).__name__}: {error}".split())
         message = f"The player {agent.name} gave no usable probabilities and value. {problem}"
         raise PlayerError(message, game.copy()) from error

@@ -21,9 +21,10 @@ from rummy_agents._benchmarking.curves import CurveLog
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.tasks import final_score
 from rummy_agents._benchmarking.trial import Trial, follow
+from rummy_agents._loading import LAST_WEIGHTS
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_env import __version__
-from rummy_env._checks import InputError
+from rummy_env._checks import FAILURES, InputError
 from rummy_env._files import write_atomically
 
 _CURVE_SHARE = 20  # A point of the curve plays this many times fewer deals than the final score.
@@ -35,7 +36,7 @@ def main(order: bytes) -> None:
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     try:
         run(job, folder).save(folder)
-    except Exception as error:
+    except FAILURES as error:
         traceback.print_exc()
         message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if game := getattr(error, "game", None):
@@ -55,7 +56,7 @@ def run(job: Job, folder: Path) -> Outcome:
         log.add(spent, evaluation)
         curve.append(Point(**spent, score=getattr(evaluation, task.metric)))
         if isinstance(player, LearnedAgent):
-            player._weights.save(folder / "last.safetensors")
+            player._weights.save(folder / LAST_WEIGHTS)
     final = final_score(player, task, rows=folder / "deals.csv")
     versions = {"rummy-env": __version__, "python": platform.python_version()}
     return Outcome(

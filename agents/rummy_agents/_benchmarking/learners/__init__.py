@@ -6,7 +6,7 @@ from typing import Any
 
 from rummy_agents._benchmarking.learners.settings import SETTINGS
 from rummy_agents._benchmarking.trial import Learner
-from rummy_agents._loading import import_attribute
+from rummy_agents._importing import import_attribute
 from rummy_env._checks import InputError, require, shown, unknown
 
 
