@@ -1,4 +1,4 @@
-# Gin's shipped `champion` is this run's last weights. It meets our own bots and itself, and no outside bot.
+# The first of the two runs that make Gin's `champion`; gin-champion-polish goes on from its last weights.
 rules: {game: gin}
 steps: 3e7
 imitation: {teacher: expert, steps: 6e5, entropy: 0.2}

@@ -8,7 +8,7 @@ import safetensors.numpy
 from rummy_agents import load
 from rummy_agents._loading import _SHIPPED
 from rummy_agents._networks.weights import FORMAT, read_tensors, write_tensors
-from rummy_env import Game, GinRules, InputError, Rules
+from rummy_env import Game, GinRules, InputError, Rules, make_rules
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE = SAMPLES / "run-v1" / "best.safetensors"
@@ -84,7 +84,7 @@ def test_shipped_weights_are_small():
 )
 def test_versioned_players_make_their_recorded_moves(pinned):
     """This pins the weights format, the network's inputs, and `search` on every machine."""
-    rules = Rules(**pinned["rules"])
+    rules = make_rules(**pinned["rules"])
     spec = SAMPLES / pinned["spec"] if "." in pinned["spec"] else pinned["spec"]
     player, game = load(spec, rules, seed=5), Game(rules, seed=5)
     for move in pinned["moves"].split(", "):
