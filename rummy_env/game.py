@@ -235,11 +235,13 @@ class Game:
             self._spec.kernel(kernels.resume)(self._tables)
             self._player = int(self._table["player"])
 
+    def _why_illegal(self, action: int) -> str:
+        if self._over:
+            return "the game is over"
+        return self._spec.why_illegal(layout.record(self._tables), action)
+
     def _refusal(self, action: int, where: str = "") -> IllegalMoveError:
-        why = (
-            "the game is over" if self._over else self._spec.why_illegal(layout.record(self._tables), action)
-        )
-        move = f"'{self.actions[action]}' (action {action})"
+        move, why = f"'{self.actions[action]}' (action {action})", self._why_illegal(action)
         return IllegalMoveError(f"Player {self._player}{where} cannot play {move}: {why}")
 
     # Copies

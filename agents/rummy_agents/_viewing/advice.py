@@ -29,9 +29,7 @@ class Advice:
     agent: str
     moves: list[Option]
     value: float | None = None
-    winning: tuple[
-        str, ...
-    ] = ()  # The moves that lead to a sure win in this turn, whatever the agent thinks.
+    winning: tuple[str, ...] = ()  # The moves that lead to a sure win in this turn.
 
     def __str__(self) -> str:
         width = max(len(option.move) for option in self.moves)
@@ -44,10 +42,9 @@ class Advice:
         return f"<table><caption>{html.escape(self._heading())}</caption>{rows}</table>{note}"
 
     def _missed_win(self) -> list[str]:
-        is_missed = self.winning and self.moves[0].move not in self.winning
-        return (
-            [f"But you can win the hand in this turn, starting with: {self.winning[0]}"] if is_missed else []
-        )
+        if not self.winning or self.moves[0].move in self.winning:
+            return []
+        return [f"But you can win the hand in this turn, starting with: {self.winning[0]}"]
 
     def _heading(self) -> str:
         if self.moves[0].probability is None and self.moves[0].points is None:
@@ -74,22 +71,23 @@ def advise(game: Game, agent: Any = "champion", seed: int = 0) -> Advice:
     require(not game.is_over, "The game is over, so there is no move to advise")
     advice = advice_of(resolve(agent, game.rules, seed), game)
     known: dict[bytes, bool] = {}
-    return replace(advice, winning=tuple(o.move for o in advice.moves if _wins(game, o.move, known)))
+    wins = {game.describe(action) for action in game.legal_actions() if _wins(game, action, known)}
+    return replace(advice, winning=tuple(option.move for option in advice.moves if option.move in wins))
 
 
-def _wins(game: Game, move: str | int, known: dict[bytes, bool]) -> bool:
-    """Whether `move` can lead to winning the hand in this turn, with no card from the stock."""
-    if move in (DRAW_STOCK, game.describe(DRAW_STOCK)):
+def _wins(game: Game, action: int, known: dict[bytes, bool]) -> bool:
+    """Whether `action` can lead to winning the hand in this turn, with no card from the stock."""
+    if action == DRAW_STOCK:
         return False
     player, after = game.player, game.copy()
-    after.play(move)
+    after.play(action)
     if after.hands_played > game.hands_played:
         return bool(after._table["hands_won"][player] > game._table["hands_won"][player])
     if after.player != player:
         return False
     view = after.observe(player).tobytes()
     if view not in known:
-        known[view] = any(_wins(after, action, known) for action in after.legal_actions())
+        known[view] = any(_wins(after, later, known) for later in after.legal_actions())
     return known[view]
 
 

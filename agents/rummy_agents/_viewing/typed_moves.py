@@ -1,7 +1,6 @@
 """Moves as a person gives them, and why one cannot be made."""
 
 from rummy_env._checks import IllegalMoveError, InputError, require
-from rummy_env._games import layout
 from rummy_env.cards import parse_cards
 from rummy_env.game import Game
 
@@ -10,7 +9,7 @@ def typed_move(game: Game, move: str) -> int:
     """The legal action that `move` stands for. A lay-off needs no place if it fits only one."""
     action = _meant(game, move)
     if action not in game.legal_actions():
-        raise IllegalMoveError(f"You cannot {move.strip()}: {_why_not(game, action)}")
+        raise IllegalMoveError(f"You cannot {move.strip()}: {game._why_illegal(action)}")
     return action
 
 
@@ -29,10 +28,6 @@ def _meant(game: Game, move: str) -> int:
     legal = [n for n in meant if n in game.legal_actions()]
     require(len(legal) < 2, f"{cards[0]} fits both a set and a run: choose which")
     if not legal and len(meant) > 1:
-        reasons = dict.fromkeys(_why_not(game, action) for action in meant)
+        reasons = dict.fromkeys(game._why_illegal(action) for action in meant)
         raise InputError(f"You cannot {move.strip()}: {', and '.join(reasons)}")
     return (legal or meant)[0]
-
-
-def _why_not(game: Game, action: int) -> str:
-    return game._spec.why_illegal(layout.record(game._tables), action)
