@@ -14,8 +14,8 @@ from pathlib import Path
 from benchmarks.speed import costs, report
 from benchmarks.speed.rows import RATIOS, ROWS, SUBJECTS
 from benchmarks.speed.timing import ROOT, take_turns
-from rummy_env._checks import InputError, one_of, require_extra, whole_number
-from rummy_env._files import replacing, write_atomically
+from rummy_env._support.checks import InputError, one_of, require_extra, whole_number
+from rummy_env._support.files import replacing, write_atomically
 
 PACKAGES = ("numba", "numpy", "torch", "sb3-contrib", "open_spiel", "rlcard")
 

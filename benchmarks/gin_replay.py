@@ -16,7 +16,7 @@ from pyspiel import gin_rummy
 
 from benchmarks.openspiel_gin import CARDS, UTILS, TwinTables, simple_bot
 from rummy_env import Card, Game, GinRules
-from rummy_env._seeds import derive_seed
+from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import GIN_ACTIONS, KNOCK
 
 SAME = "same score"

@@ -12,10 +12,10 @@ from typing import Any
 
 from benchmarks.openspiel_gin import THEIR_ACTION, TwinTables, simple_bot
 from rummy_agents import load
-from rummy_agents._statistics import Ratio
+from rummy_agents._evaluation.intervals import Ratio
 from rummy_env import Game, GinRules, InputError
 from rummy_env._players import Player, as_player
-from rummy_env._seeds import derive_seed
+from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import KNOCK
 
 RULES = GinRules()

@@ -13,12 +13,12 @@ import numpy as np
 
 from benchmarks.tune_expert import DEALS, evolve
 from rummy_env import GinRules
+from rummy_env._engine.flow import move, start_episode
+from rummy_env._engine.table import Tables
 from rummy_env._games import spec_of
-from rummy_env.bots.gin.expert import expert_move
-from rummy_env.bots.gin.greedy import greedy_move
-from rummy_env.bots.gin.styles import EXPERTS
-from rummy_env.engine.flow import move, start_episode
-from rummy_env.engine.table import Tables
+from rummy_env._games.gin.bots.expert import expert_move
+from rummy_env._games.gin.bots.greedy import greedy_move
+from rummy_env._games.gin.bots.styles import EXPERTS
 
 # How far each weight is moved to see what it does.
 STEPS = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from rummy_env._checks import InputError, shown, unknown
+from rummy_env._support.checks import InputError, shown, unknown
 from rummy_env.cards import DECK, Card, parse_cards
 
 __all__ = [

@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from rummy_env._checks import flag, one_of, require, whole_number
+from rummy_env._engine import kernels
+from rummy_env._engine.match import REWARDS
 from rummy_env._games import rules_or_default
-from rummy_env._recycling import Recycler
-from rummy_env._seeds import key_of
+from rummy_env._jit.row_claims import ROWS_AT_ONCE
+from rummy_env._jit.threads import MAX_THREADS, run_shared
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.checks import flag, one_of, require, whole_number
+from rummy_env._support.seeds import key_of
 from rummy_env._tables import TableArray
-from rummy_env._threads import MAX_THREADS, run_shared
-from rummy_env.engine import kernels
-from rummy_env.engine.kernels import Flags, Floats, Numbers
-from rummy_env.engine.match import REWARDS
-from rummy_env.engine.sharing import ROWS_AT_ONCE
+from rummy_env._tables.buffers import BufferPool
 from rummy_env.game import Game
 from rummy_env.rules import BaseRules
 
@@ -70,7 +70,7 @@ class Batch:
             (rows, np.bool_),
             (by_seat, np.int64),
         )
-        self._outputs = [Recycler(*output) for output in outputs]
+        self._outputs = [BufferPool(*output) for output in outputs]
         self._start(seed)
 
     @classmethod

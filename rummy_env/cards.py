@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rummy_env._checks import InputError, shown
+from rummy_env._support.checks import InputError, shown
 
 __all__ = ["DECK", "RANKS", "SUITS", "Card", "parse_cards"]
 

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
-from rummy_env import _saved_games
-from rummy_env._checks import InputError, require, shown, whole_number
-from rummy_env._files import PathLike, parse_document, read_text, write_atomically
-from rummy_env._games.saving import require_keys
-from rummy_env.engine.table import copy_tables
-from rummy_env.game import Game
+from rummy_env._engine.table import copy_tables
+from rummy_env._games import saved_games
+from rummy_env._games.episode import Episode
+from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._support.files import PathLike, parse_document, read_text, require_keys, write_atomically
+from rummy_env.game import Game, episode_of, game_of
 
 __all__ = ["MAX_BYTES", "MAX_MOVES", "Opinion", "Record"]
 
@@ -45,7 +45,7 @@ class Record:
     ) -> None:
         require(isinstance(game, Game), f"A record is made of a Game, not {shown(game)}")
         self._game = game.copy()
-        self.actions = tuple(entry[2] for entry in game._entries[game._start_at :])
+        self.actions = tuple(episode_of(game).actions())
         require_length(len(self.actions))
         self.names = checked_names(names, game.rules.players)
         self.opinions = {
@@ -55,7 +55,7 @@ class Record:
 
     def start(self) -> Game:
         """The game before the first of `actions`."""
-        return Game._at(self._game.rules, copy_tables(self._game._start))
+        return game_of(Episode(self._game.rules, copy_tables(episode_of(self._game).start)))
 
     def end(self) -> Game:
         """The game after the last of `actions`."""
@@ -137,7 +137,7 @@ def _number(name: str, value: Any, low: float, high: float) -> float:
 
 def _is_saved_game(text: str | bytes) -> bool:
     try:
-        parse_document(text, _saved_games.FORMAT, newest=2**63, limit=MAX_BYTES)
+        parse_document(text, saved_games.FORMAT, newest=2**63, limit=MAX_BYTES)
     except InputError:
         return False
     return True
@@ -147,11 +147,9 @@ def _game_from(document: Any) -> Game:
     if isinstance(document, dict) and isinstance(moves := document.get("moves"), list):
         require_length(len(moves))
     try:
-        return Game.from_json(json.dumps(document))
+        return game_of(saved_games.read(json.dumps(document)))
     except RecursionError:
         raise InputError("it is nested too deeply") from None
-    except InputError as error:
-        raise InputError(str(error).removeprefix("Cannot open the saved game: ")) from None
 
 
 def _opinions_from(entries: Any) -> dict[int, Opinion]:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from rummy_env._checks import flag, one_of, require, unknown, whole_number
+from rummy_env._support.checks import flag, one_of, require, unknown, whole_number
 
 __all__ = ["BaseRules", "GinRules", "Rules"]
 

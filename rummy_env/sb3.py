@@ -4,16 +4,17 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from rummy_env._checks import require_extra, whole_number
+from rummy_env._support.checks import require_extra, whole_number
 
 require_extra("train", "rummy_env.sb3", "stable_baselines3")
 
 from stable_baselines3.common.vec_env import VecEnv  # noqa: E402
 
-from rummy_env.engine.kernels import Flags, Floats  # noqa: E402
+from rummy_env._players import Opponents  # noqa: E402
+from rummy_env._support.arrays import Flags, Floats  # noqa: E402
 from rummy_env.envs.many_tables import ManyTables  # noqa: E402
 from rummy_env.envs.settings import Settings  # noqa: E402
-from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES  # noqa: E402
+from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND  # noqa: E402
 
 __all__ = ["RummyVecEnv"]
 
@@ -27,16 +28,18 @@ class RummyVecEnv(ManyTables, VecEnv):
     def __init__(
         self,
         num_envs: int = 256,
-        opponent: Any = "greedy",
+        opponent: Opponents = "greedy",
         seat: int | None = None,
         seed: int | None = None,
         history: bool = False,
         **keywords: Any,
     ) -> None:
-        self._open(num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=True)
+        self.open_tables(
+            num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=True
+        )
         self.render_mode = settings.render_mode
         VecEnv.__init__(self, self._tables.array.size, settings.observation_space(), settings.action_space())
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": STEPS_A_SECOND}
         self._actions: Any = None
         self._opened = time.time()
         if seed is not None:
@@ -47,7 +50,7 @@ class RummyVecEnv(ManyTables, VecEnv):
         return super().seed(None if seed is None else whole_number("seed", seed, 0))
 
     def reset(self) -> Floats:
-        report = self._reset(self._seeds[0])
+        report = self.reset_tables(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
         return report.observations
@@ -56,7 +59,7 @@ class RummyVecEnv(ManyTables, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, Any]]]:
-        report = self._step(self._actions)
+        report = self.step_tables(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for row in report.blocked.nonzero()[0].tolist():
             infos[row]["blocked"] = True

@@ -7,6 +7,8 @@ imported on first use, so that playing needs no torch.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from rummy_env._support.moved import serve_moved
+
 if TYPE_CHECKING:
     from rummy_agents._benchmarking.comparing.running import compare as compare
     from rummy_agents._benchmarking.comparing.summary import Comparison as Comparison
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from rummy_agents._benchmarking.trial import Trial as Trial
     from rummy_agents._evaluation import Evaluation as Evaluation
     from rummy_agents._evaluation import evaluate as evaluate
-    from rummy_agents._loading import load as load
+    from rummy_agents._players.loading import load as load
     from rummy_agents._search import Search as Search
     from rummy_agents._training import Run as Run
     from rummy_agents._training import resume as resume
@@ -40,7 +42,7 @@ _HOMES = {
     "_benchmarking.tournaments": ("Tournament", "tournament"),
     "_benchmarking.trial": ("Trial",),
     "_evaluation": ("Evaluation", "evaluate"),
-    "_loading": ("load",),
+    "_players.loading": ("load",),
     "_search": ("Search",),
     "_training": ("Run", "resume", "train"),
     "_viewing": ("advise", "play", "replay", "watch"),
@@ -48,6 +50,20 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 __all__ = sorted(_HOME_OF)
+
+serve_moved(
+    {
+        "rummy_agents._foreign:Foreign": "rummy_agents._players.external:ExternalAgent",
+        "rummy_agents._foreign:_DrawnMoves": "rummy_agents._players.external:_DrawnMoves",
+        "rummy_agents._loading:load": "rummy_agents:load",
+        "rummy_agents._networks.encoding:CardEncoder": "rummy_env._games.one_deck.encodings:CardEncoder",
+        "rummy_agents._networks.encoding:PlainEncoder": "rummy_env._games.one_deck.encodings:PlainEncoder",
+        "rummy_agents._networks.features:Offsets": "rummy_env._games.one_deck.features:Offsets",
+        "rummy_agents._training.report:Run": "rummy_agents:Run",
+        "rummy_agents._training.starting:resume": "rummy_agents:resume",
+        "rummy_agents._training.starting:train": "rummy_agents:train",
+    }
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,9 +9,9 @@ import numpy as np
 from rummy_agents._networks.arrays import ACTIVATIONS, Mlp, Tensors
 from rummy_agents._networks.weights import Header, Weights
 from rummy_env import Batch
-from rummy_env._checks import InputError, require, require_extra, shown
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env.engine.kernels import Floats
+from rummy_env._support.arrays import Floats
+from rummy_env._support.checks import InputError, require, require_extra, shown
 from rummy_env.rules import BaseRules
 
 __all__ = ["save_mlp"]

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from rummy_env._games import spec_of
-from rummy_env.engine.kernels import Floats
+from rummy_env._support.arrays import Floats
 from rummy_env.envs.one_seat import RummyEnv
 
 __all__ = ["Critic", "MaskedActor", "RummyTianshouEnv"]

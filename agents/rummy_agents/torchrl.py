@@ -7,7 +7,8 @@ from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
-from rummy_env._checks import require, whole_number
+from rummy_env._players import Opponents
+from rummy_env._support.checks import require, whole_number
 from rummy_env.envs.many_tables import ManyTables
 from rummy_env.envs.settings import Settings
 
@@ -24,14 +25,14 @@ class RummyTorchRLEnv(EnvBase):
     def __init__(
         self,
         num_envs: int = 256,
-        opponent: Any = "greedy",
+        opponent: Opponents = "greedy",
         seat: int | None = None,
         seed: int | None = None,
         **keywords: Any,
     ) -> None:
         tables, settings = ManyTables(), Settings(**keywords)
         require(settings.render_mode is None, "This environment does not render: use `rummy watch`")
-        tables._open(num_envs, opponent, seat, False, settings, restart_at_once=True)
+        tables.open_tables(num_envs, opponent, seat, False, settings, restart_at_once=True)
         size, actions = int(num_envs), len(settings.spec.actions)
         inputs = settings.spec.observation_size(settings.rules.players)
         super().__init__(device="cpu", batch_size=[size])
@@ -53,7 +54,7 @@ class RummyTorchRLEnv(EnvBase):
     def _reset(self, tensordict: TensorDictBase | None = None, **_: Any) -> TensorDictBase:
         asked = None if tensordict is None else tensordict.get("_reset", None)
         if asked is None or self._report is None or (asked.all() and not self._unreset.all()):
-            self._report, self._next_seed = self._many._reset(self._next_seed), None
+            self._report, self._next_seed = self._many.reset_tables(self._next_seed), None
             self._unreset.fill_(False)
         else:  # The engine has dealt the finished tables again already.
             asked = asked.reshape(-1)
@@ -65,7 +66,7 @@ class RummyTorchRLEnv(EnvBase):
 
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
         require(not self._unreset.any(), "A table has finished: reset it, or use step_and_maybe_reset")
-        report = self._report = self._many._step(tensordict["action"].cpu().numpy())
+        report = self._report = self._many.step_tables(tensordict["action"].cpu().numpy())
         out, ended = self._views(), torch.tensor(report.terminated)
         out["observation"][ended] = torch.from_numpy(report.final_observations[report.terminated])
         out["action_mask"][ended] = False

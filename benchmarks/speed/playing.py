@@ -12,7 +12,7 @@ import rummy_agents
 from benchmarks.speed.peers import agent_by_agent
 from benchmarks.speed.worker import Loop
 from rummy_env import Batch, make_rules, rummy_v0
-from rummy_env.engine.kernels import Flags, Numbers
+from rummy_env._support.arrays import Flags, Numbers
 
 # New tables all draw and then all discard, which flatters the processor's guesses at branches.
 STEPS_TO_MIX = 150

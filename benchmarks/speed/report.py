@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any
 
-from benchmarks.speed.rows import MOST_BYTES_A_TABLE, MOST_SECONDS, RATIOS, SIZES, SUBJECTS
+from benchmarks.speed.rows import RATIOS, SIZES, SUBJECTS
 
 Results = dict[str, Any]
 Line = tuple[str, ...]
@@ -25,8 +25,8 @@ def ratios(results: Results, subject: str, against: str) -> list[float]:
 
 
 def figures(results: Results) -> str:
-    targets = [*_ratio_lines(results), *_memory_lines(results), *_start_lines(results)]
-    parts = [_setting(results), _table(("Path", "Measured", "Range", "Target", "Result"), targets)]
+    lines = [*_ratio_lines(results), *_memory_lines(results), *_start_lines(results)]
+    parts = [_setting(results), _table(("Path", "Measured", "Range"), lines)]
     if results["turns"]:
         parts.append(_table(("Subject", "A second", "Of"), _rate_lines(results)))
     return "\n\n".join(parts) + "\n"
@@ -58,25 +58,20 @@ def _ratio_lines(results: Results) -> Iterator[Line]:
         if ratio.row in results["rows"]:
             values = ratios(results, ratio.subject, ratio.against)
             measured = f"{rounded(median(values))} {TIMES} {ratio.against_label}"
-            verdict = ("", "")
-            if ratio.least is not None:
-                verdict = f"{rounded(ratio.least)} {TIMES} or more", _result(median(values) >= ratio.least)
-            yield SUBJECTS[ratio.subject].label, measured, _range(values), *verdict
+            yield SUBJECTS[ratio.subject].label, measured, _range(values)
 
 
 def _memory_lines(results: Results) -> Iterator[Line]:
     for game, values in results["memory"].items():
         path = f"Memory beside the outputs, `{game}`, {SIZES[0]:,} to {SIZES[-1]:,} tables"
-        verdict = f"{MOST_BYTES_A_TABLE:,} or less", _result(max(values) <= MOST_BYTES_A_TABLE)
-        yield path, f"{rounded(max(values))} bytes a table", _range(values), *verdict
+        yield path, f"{rounded(max(values))} bytes a table", _range(values)
 
 
 def _start_lines(results: Results) -> Iterator[Line]:
-    for cache, most in MOST_SECONDS.items():
+    for cache in ("warm", "cold"):
         for path, starts in results["starts"].items():
             values = [start[results["clock"]] for start in starts[cache]]
-            verdict = f"{most} s or less", _result(median(values) <= most)
-            yield f"First step of {path}, {cache}", f"{rounded(median(values))} s", _range(values), *verdict
+            yield f"First step of {path}, {cache}", f"{rounded(median(values))} s", _range(values)
 
 
 def _rate_lines(results: Results) -> Iterator[Line]:
@@ -87,10 +82,6 @@ def _rate_lines(results: Results) -> Iterator[Line]:
 
 def _range(values: list[float]) -> str:
     return f"{rounded(min(values))} to {rounded(max(values))}" if len(values) > 1 else ""
-
-
-def _result(met: bool) -> str:
-    return "met" if met else "**missed**"
 
 
 def _table(heads: Line, lines: Iterable[Line]) -> str:

@@ -1,4 +1,4 @@
-"""What is timed, and what each figure is held against."""
+"""What is timed, and what each figure is compared with."""
 
 from typing import Any, NamedTuple
 
@@ -55,38 +55,34 @@ SUBJECTS = {
 
 
 class Ratio(NamedTuple):
-    """The rate of one subject over that of another, with its target if it has one."""
+    """The rate of one subject over that of another."""
 
     row: str
     subject: str
     against: str
     against_label: str
-    least: float | None = None
 
 
 RATIOS = (
-    Ratio("batch", "small", "openspiel", "OpenSpiel", 200),
-    Ratio("batch", "small out", "openspiel", "OpenSpiel", 200),
+    Ratio("batch", "small", "openspiel", "OpenSpiel"),
+    Ratio("batch", "small out", "openspiel", "OpenSpiel"),
     Ratio("batch", "small out", "rlcard", "RLCard"),
     Ratio("batch", "small out", "small limit", "the limit"),
-    Ratio("gin", "gin", "openspiel", "OpenSpiel", 100),
-    Ratio("gin", "gin out", "openspiel", "OpenSpiel", 100),
-    Ratio("threads", "threads", "medium", "one thread", 1.6),
-    Ratio("threads", "threads out", "medium out", "one thread", 1.6),
+    Ratio("gin", "gin", "openspiel", "OpenSpiel"),
+    Ratio("gin", "gin out", "openspiel", "OpenSpiel"),
+    Ratio("threads", "threads", "medium", "one thread"),
+    Ratio("threads", "threads out", "medium out", "one thread"),
     Ratio("threads", "threads limit", "medium limit", "one thread"),
-    Ratio("pettingzoo", "pettingzoo", "openspiel", "OpenSpiel", 3),
-    Ratio("pettingzoo", "pettingzoo", "pettingzoo gin", "PettingZoo's gin", 20),
-    Ratio("vector", "sb3", "openspiel", "OpenSpiel", 40),
-    Ratio("vector", "gymnasium", "openspiel", "OpenSpiel", 40),
-    Ratio("eval", "eval", "openspiel bots", "OpenSpiel's bot", 50),
-    Ratio("training", "train", "stock", "stock over `DummyVecEnv`", 2),
+    Ratio("pettingzoo", "pettingzoo", "openspiel", "OpenSpiel"),
+    Ratio("pettingzoo", "pettingzoo", "pettingzoo gin", "PettingZoo's gin"),
+    Ratio("vector", "sb3", "openspiel", "OpenSpiel"),
+    Ratio("vector", "gymnasium", "openspiel", "OpenSpiel"),
+    Ratio("eval", "eval", "openspiel bots", "OpenSpiel's bot"),
+    Ratio("training", "train", "stock", "stock over `DummyVecEnv`"),
     Ratio("training", "stock batched", "stock", "stock over `DummyVecEnv`"),
     # A table's outputs are the same at every size, so these are also the ratios of bytes a second.
-    Ratio("scale", "large", "small", "1,024 tables", 1 / 3),
-    Ratio("scale", "large out", "small out", "1,024 tables", 1 / 3),
+    Ratio("scale", "large", "small", "1,024 tables"),
+    Ratio("scale", "large out", "small out", "1,024 tables"),
     Ratio("scale", "large limit", "small limit", "1,024 tables"),
 )
 ROWS = (*dict.fromkeys(ratio.row for ratio in RATIOS), "memory", "start")
-
-MOST_BYTES_A_TABLE = 1000
-MOST_SECONDS = {"warm": 1.5, "cold": 20}

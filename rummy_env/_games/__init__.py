@@ -2,13 +2,25 @@
 
 from typing import Any
 
-from rummy_env._checks import InputError, one_of, shown
-from rummy_env._games.basic import BasicRummy
-from rummy_env._games.gin import GinRummy
-from rummy_env._games.spec import GameSpec
+from rummy_env._engine.match import POINTS_A_REWARD, REWARDS
+from rummy_env._games.basic.spec import BasicRummy
+from rummy_env._games.gin.spec import GinRummy
+from rummy_env._games.spec import GAMES, GameSpec
+from rummy_env._support.checks import InputError, one_of, shown
 from rummy_env.rules import BaseRules, Rules
 
-GAMES: dict[str, GameSpec] = {spec.rules_type.game: spec for spec in (BasicRummy(), GinRummy())}
+__all__ = [
+    "GAMES",
+    "POINTS_A_REWARD",
+    "REWARDS",
+    "make_rules",
+    "observation_slices",
+    "rules_or_default",
+    "spec_of",
+    "state_slices",
+]
+
+GAMES.update((spec.rules_type.game, spec) for spec in (BasicRummy(), GinRummy()))
 
 
 def spec_of(rules: BaseRules) -> GameSpec:

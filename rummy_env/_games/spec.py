@@ -1,18 +1,47 @@
-"""What a game supplies in Python, beside the compiled functions of `engine/interface.py`."""
+"""What a game supplies in Python, beside the compiled functions of `_engine/interface.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rummy_env._checks import unknown
+from rummy_env._engine import kernels
+from rummy_env._engine.match import POINTS, POINTS_A_REWARD
+from rummy_env._engine.outputs import slices
+from rummy_env._engine.table import Field, Table, Tables, record_type
+from rummy_env._jit.compiling import kernel
+from rummy_env._support.checks import require, unknown
 from rummy_env.actions import ActionTable
-from rummy_env.engine.compiling import kernel
-from rummy_env.engine.match import POINTS
-from rummy_env.engine.table import Field, Table, Tables, record_type
-from rummy_env.engine.writing import slices, state_parts
+from rummy_env.cards import Card
 from rummy_env.rules import BaseRules
+
+TypedCards = str | Iterable[str]
+
+GAMES: dict[str, "GameSpec"] = {}  # By name. `_games/__init__.py` fills it.
+
+
+class Meld(NamedTuple):
+    """A set or a run on the table, with its lay-offs. `played_by` has the player of each card."""
+
+    owner: int
+    cards: tuple[Card, ...]
+    played_by: tuple[int, ...]
+
+
+class Position(NamedTuple):
+    """The arguments of `Game.from_position`, not yet checked."""
+
+    hands: Sequence[TypedCards | int]
+    melds: Sequence[tuple[int, TypedCards]]
+    discards: TypedCards
+    stock: TypedCards | None
+    player: int
+
+
+def record(tables: Tables, row: int = 0) -> Table:
+    """A table whose fields Python can read and write as attributes, as compiled code does."""
+    return tables.view(np.recarray)[row]
 
 
 class GameSpec(ABC):
@@ -20,6 +49,9 @@ class GameSpec(ABC):
 
     rules_type: ClassVar[type[BaseRules]]
     version: ClassVar[str]  # Changes with the rules, the observation or the rewards.
+    gymnasium_id: ClassVar[str]
+    deck: ClassVar[tuple[Card, ...]]  # Each card at the number that `interface.play` gives for drawing it.
+    saved_card_keys: ClassVar[tuple[str, ...]]  # Those of `cards_to_values`.
     fields: ClassVar[tuple[Field, ...]]
     phases: ClassVar[tuple[str, ...]]
     actions: ClassVar[ActionTable]
@@ -29,6 +61,56 @@ class GameSpec(ABC):
         self.table_type = record_type(self.fields)
         self._slices: dict[int, dict[str, slice]] = {}
         self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+    # The cards on a table
+
+    @abstractmethod
+    def hand(self, table: Table, player: int) -> list[Card]:
+        """In the deck's order."""
+
+    @abstractmethod
+    def shown(self, table: Table, player: int) -> list[Card]:
+        """The cards of this hand that everyone has seen."""
+
+    @abstractmethod
+    def stock(self, table: Table) -> list[Card]:
+        """The next card comes first."""
+
+    @abstractmethod
+    def discards(self, table: Table) -> list[Card]:
+        """The top card comes last."""
+
+    @abstractmethod
+    def melds(self, table: Table) -> list[Meld]:
+        """The oldest comes first."""
+
+    @abstractmethod
+    def grouped(self, cards: Sequence[Card], rules: Any) -> tuple[tuple[Card, ...], ...]:
+        """A hand as a picture shows it: the melds that it would make, and then the other cards."""
+
+    # Tables that come from outside
+
+    @abstractmethod
+    def typed_table(self, rules: Any, position: Position, key: int) -> Tables:
+        """One checked table at the start of a turn. `key` shuffles the cards that are not named."""
+
+    @abstractmethod
+    def cards_to_values(self, table: Table) -> dict[str, Any]:
+        """What a saved game needs beside the fields that have a `saved` form, as JSON values."""
+
+    @abstractmethod
+    def cards_from_values(self, table: Table, rules: Any, values: dict[str, Any]) -> None:
+        """Read those back, on a table whose saved fields are set already."""
+
+    @abstractmethod
+    def check(self, table: Table, rules: Any) -> None:
+        """Raise `InputError` unless compiled code can safely go on from this typed or loaded table."""
+
+    # The rules
+
+    @abstractmethod
+    def state_parts(self, players: int) -> list[tuple[str, int]]:
+        """The name and length of each part of a state, in order."""
 
     @abstractmethod
     def observation_parts(self, players: int) -> list[tuple[str, int]]:
@@ -43,14 +125,6 @@ class GameSpec(ABC):
         """Write the options that only this game has."""
 
     @abstractmethod
-    def open_position(self, table: Table) -> None:
-        """Set this game's fields for the start of a turn, in a typed position whose cards are laid out."""
-
-    @abstractmethod
-    def check(self, table: Table, rules: Any) -> None:
-        """Raise `InputError` unless compiled code can safely go on from this typed or loaded table."""
-
-    @abstractmethod
     def why_illegal(self, table: Table, action: int) -> str:
         """Why the player to move may not take this action."""
 
@@ -61,6 +135,8 @@ class GameSpec(ABC):
     @abstractmethod
     def forfeit_points(self, rules: Any) -> float:
         """More points than legal play can cost a player in an episode."""
+
+    # The same for every game
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _spec_named, (self.rules_type.game,)
@@ -79,6 +155,27 @@ class GameSpec(ABC):
         self.set_options(tables, rules)
         return tables
 
+    def dealt(self, rules: BaseRules, key: int, episode: int = 0) -> Tables:
+        """Table 0 of this key, at the start of an episode."""
+        tables = self.new_tables(rules, 1)
+        self.kernel(kernels.start)(tables, key, np.zeros(1, np.int64), episode)
+        return tables
+
+    def make_ready(self, rules: BaseRules, tables: Tables) -> None:
+        """Check a table that Python has laid out, and only then let compiled code list its moves."""
+        table = record(tables)
+        require(max(table.player, table.starter) < rules.players, "a player has no seat at this table")
+        require(table.phase < len(self.phases), "the phase is unknown")
+        require(table.hand_over == table.over and table.blocked <= table.over, "it is both over and not over")
+        require(table.hand_over or not table.hand_net.any(), "the hand has points before its end")
+        require(table.turn < rules.max_turns + int(table.over), "the turn is past max_turns")
+        require(
+            not rules.deals or table.hands_played < rules.deals + int(table.over), "the deals are used up"
+        )
+        self.check(table, rules)
+        self.kernel(kernels.resume)(tables)
+        require(table.over or table.legal.any(), "the player to move has no legal move")
+
     def observation_slices(self, players: int) -> dict[str, slice]:
         if players not in self._slices:
             self._slices[players] = slices(self.observation_parts(players))
@@ -88,14 +185,14 @@ class GameSpec(ABC):
         return next(reversed(self.observation_slices(players).values())).stop
 
     def state_slices(self, players: int) -> dict[str, slice]:
-        return slices(state_parts(self.observation_size(players), players))
+        return slices(self.state_parts(players))
 
     def state_size(self, players: int) -> int:
         return next(reversed(self.state_slices(players).values())).stop
 
     def forfeit(self, rules: BaseRules, reward: int) -> float:
         """What an illegal action costs, as a reward."""
-        return self.forfeit_points(rules) / 100 if reward == POINTS else 3.0
+        return self.forfeit_points(rules) / POINTS_A_REWARD if reward == POINTS else 3.0
 
     def bot_names(self) -> dict[str, int]:
         """Each house bot's number, by its bare name (the newest version) and by its versioned name."""
@@ -110,6 +207,4 @@ class GameSpec(ABC):
 
 
 def _spec_named(game: str) -> GameSpec:
-    from rummy_env._games import GAMES
-
     return GAMES[game]

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from rummy_env._checks import InputError, flag, require
-from rummy_env._seated import LearnerTables
-from rummy_env._seeds import key_of
-from rummy_env.engine.kernels import Flags, Floats
-from rummy_env.engine.seating import Report
+from rummy_env._engine.lineups import Report
+from rummy_env._players import Opponents
+from rummy_env._players.learner import LearnerTables
+from rummy_env._support.arrays import Flags, Floats
+from rummy_env._support.checks import InputError, flag, require
+from rummy_env._support.seeds import key_of
 from rummy_env.envs.settings import Settings
 from rummy_env.game import Game
 
@@ -14,10 +15,10 @@ from rummy_env.game import Game
 class ManyTables:
     """A base for vector environments. With `history=True` the tables remember their moves, slowly."""
 
-    def _open(
+    def open_tables(
         self,
         size: int,
-        opponent: Any,
+        opponent: Opponents,
         seat: int | None,
         history: bool,
         settings: Settings,
@@ -37,12 +38,12 @@ class ManyTables:
         )
         self._masks: Flags | None = None
 
-    def _reset(self, seed: int | None) -> Report:
+    def reset_tables(self, seed: int | None) -> Report:
         report = self._tables.reset(key_of(seed) if seed is not None or self._masks is None else None)
         self._masks = report.masks
         return report
 
-    def _step(self, actions: Any) -> Report:
+    def step_tables(self, actions: Any) -> Report:
         self._require_reset()
         report = self._tables.step(actions)
         self._masks = report.masks

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from rummy_env._checks import IllegalMoveError, unknown
+from rummy_env._support.checks import IllegalMoveError, unknown
 from rummy_env.envs.settings import Settings
 from rummy_env.envs.single import SingleTable
-from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
 Observation = dict[str, Any]
 
@@ -21,7 +21,7 @@ class _AllSeats(SingleTable):
         self.metadata = {
             "name": settings.spec.version,
             "render_modes": RENDER_MODES,
-            "render_fps": FRAMES_A_SECOND,
+            "render_fps": STEPS_A_SECOND,
             "is_parallelizable": False,  # The usual conversion is wrong for turns: use `parallel_env`.
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
@@ -89,7 +89,7 @@ class RummyAECEnv(_AllSeats, AECEnv):
         if rewards is not None or self._just_paid:
             self.infos = {agent: self._info() for agent in self.agents}
             self._just_paid, self._blocked = rewards is not None, False
-        self.agent_selection = self.possible_agents[self.game._player]
+        self.agent_selection = self.possible_agents[self.game.player]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self.game  # noqa: B018 - raises before the first reset

@@ -5,22 +5,23 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rummy_env._checks import whole_number
-from rummy_env._players import as_opponents
-from rummy_env._seated import interrupted, never_moves
-from rummy_env.engine import seating
-from rummy_env.engine.kernels import Flags, Floats
+from rummy_env._engine.lineups import LINEUP, MAX_REDEALS, draw_lineups
+from rummy_env._players import Opponents, as_opponents
+from rummy_env._players.learner import interrupted, never_moves
+from rummy_env._support.arrays import Flags, Floats
+from rummy_env._support.checks import whole_number
 from rummy_env.envs.settings import Settings
 from rummy_env.envs.single import SingleTable
-from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+from rummy_env.game import episode_of
+from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
 
 class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     """Under one seed, it plays the same episodes as table 0 of the vector environments."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": STEPS_A_SECOND}  # noqa: RUF012
 
-    def __init__(self, opponent: Any = "greedy", seat: int | None = None, **keywords: Any) -> None:
+    def __init__(self, opponent: Opponents = "greedy", seat: int | None = None, **keywords: Any) -> None:
         super().__init__(settings := Settings(**keywords))
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
         self._players, self._pool = as_opponents(opponent, self.rules, settings.seat(seat))
@@ -30,10 +31,10 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         gymnasium.Env.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
-        for attempt in range(seating.MAX_REDEALS + 1):
+        for attempt in range(MAX_REDEALS + 1):
             self._begin(None if attempt else seed, options)
-            lineups = np.zeros(1, seating.LINEUP)
-            self._settings.spec.kernel(seating.draw_lineups)(self.game._tables, lineups, self._pool)
+            lineups = np.zeros(1, LINEUP)
+            self._settings.spec.kernel(draw_lineups)(episode_of(self.game).tables, lineups, self._pool)
             self.seat, self._occupants = int(lineups["learner"][0]), lineups["occupants"][0].tolist()
             self._moved: set[int] = set()
             self._unpaid = 0.0

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from rummy_env._checks import one_of, require, unknown, whole_number
+from rummy_env._engine.match import REWARDS
 from rummy_env._games import GAMES, spec_of
-from rummy_env.engine.match import REWARDS
+from rummy_env._support.checks import one_of, require, unknown, whole_number
 from rummy_env.render._renderer import RENDER_MODES, Renderer
 from rummy_env.rules import BaseRules
 

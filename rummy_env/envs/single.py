@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env._checks import IllegalMoveError, InputError, require
-from rummy_env._seeds import key_of
-from rummy_env.engine import kernels
-from rummy_env.engine.kernels import PLAYED, REFUSED
+from rummy_env._engine import kernels
+from rummy_env._engine.kernels import PLAYED, REFUSED
+from rummy_env._games.episode import Episode
+from rummy_env._support.checks import IllegalMoveError, InputError, require
+from rummy_env._support.seeds import key_of
 from rummy_env.envs.settings import Settings
-from rummy_env.game import Game, _dealt, action_number
+from rummy_env.game import Game, action_number, episode_of, game_of
 
 
 class SingleTable:
@@ -40,37 +41,40 @@ class SingleTable:
         if seed is not None or self._key is None:
             self._key, self._episode = key_of(seed), -1
         self._episode += 1
-        self._game = (
-            given.copy() if given else Game._at(self.rules, _dealt(self.rules, self._key, self._episode))
-        )
+        if given:
+            self._game = given.copy()
+        else:
+            self._game = game_of(
+                Episode(self.rules, self._settings.spec.dealt(self.rules, self._key, self._episode))
+            )
         self._ended = self._blocked = self._illegal = False
         if self.render_mode == "human":
             self.render()
 
     def _move(self, action: Any) -> list[float] | None:
         """Make a move. Gives each seat's reward if it ended a hand or forfeited the episode."""
-        game = self.game
+        episode = episode_of(self.game)
         if self._ended:
             raise IllegalMoveError("The episode is over: call reset()")
-        if type(action) is not int or not 0 <= action < game._action_count:
-            action = action_number(action, game._action_count)
-        outcome = game._try(action)
+        if type(action) is not int or not 0 <= action < episode.action_count:
+            action = action_number(action, episode.action_count)
+        outcome = episode.try_move(action)
         if self.render_mode == "human":
             self.render()
         if outcome == PLAYED:
             return None
         if outcome == REFUSED:
             return self._forfeit(action)
-        hand: Any = game._last_hand
+        hand: Any = episode.last_hand
         rewards = np.empty((1, self.rules.players))
-        game._spec.kernel(kernels.hand_rewards)(hand, self._settings.reward, rewards)
-        self._ended = game.is_over
+        episode.spec.kernel(kernels.hand_rewards)(hand, self._settings.reward, rewards)
+        self._ended = episode.over
         self._blocked |= bool(hand["blocked"][0])
         return rewards[0].tolist()
 
     def _forfeit(self, action: int) -> list[float]:
         if not self._settings.forgive_illegal:
-            raise self.game._refusal(action)
+            raise episode_of(self.game).refusal(action)
         self._settings.warn_of_forfeit()
         self._ended = self._illegal = True
         rewards = [self._settings.forfeit / (self.rules.players - 1)] * self.rules.players
@@ -78,7 +82,7 @@ class SingleTable:
         return rewards
 
     def _view(self, seat: int) -> tuple[Any, Any]:
-        observation, mask = self.game._view(seat)
+        observation, mask = episode_of(self.game).view(seat)
         if self._ended:
             mask[:] = 0
         return observation, mask

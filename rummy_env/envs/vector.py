@@ -6,13 +6,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from rummy_env._checks import require, whole_number
-from rummy_env._tables import require_memory
-from rummy_env.engine.kernels import Flags, Floats
-from rummy_env.engine.seating import Report
+from rummy_env._engine.lineups import Report
+from rummy_env._players import Opponents
+from rummy_env._support.arrays import Flags, Floats
+from rummy_env._support.checks import require, whole_number
+from rummy_env._tables.array import require_room
 from rummy_env.envs.many_tables import ManyTables
 from rummy_env.envs.settings import Settings
-from rummy_env.render._renderer import FRAMES_A_SECOND, RENDER_MODES
+from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
 _SPACE_BYTES_AN_ENTRY = 10  # A batched Box holds two float32 bounds and two flags for each entry.
 
@@ -23,20 +24,22 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.NEXT_STEP,
         "render_modes": RENDER_MODES,
-        "render_fps": FRAMES_A_SECOND,
+        "render_fps": STEPS_A_SECOND,
     }
 
     def __init__(
         self,
         num_envs: int = 1,
-        opponent: Any = "greedy",
+        opponent: Opponents = "greedy",
         seat: int | None = None,
         history: bool = False,
         **keywords: Any,
     ) -> None:
-        self._open(num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=False)
+        self.open_tables(
+            num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=False
+        )
         array = self._tables.array
-        require_memory(array.size, array.bytes_a_table + _SPACE_BYTES_AN_ENTRY * array.observation_size)
+        require_room(array.size, array.bytes_a_table + _SPACE_BYTES_AN_ENTRY * array.observation_size)
         self.num_envs, self.render_mode = array.size, settings.render_mode
         self.single_observation_space = settings.observation_space()
         self.single_action_space = settings.action_space()
@@ -50,11 +53,11 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
             not options or "reset_mask" not in options, "Tables reset by themselves: reset_mask is refused"
         )
         VectorEnv.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
-        report = self._reset(seed)
+        report = self.reset_tables(seed)
         return report.observations, self._infos(report)
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
-        report = self._step(actions)
+        report = self.step_tables(actions)
         report.masks[:, 0] |= report.terminated
         truncated = np.zeros(self.num_envs, np.bool_)
         return report.observations, report.rewards, report.terminated, truncated, self._infos(report)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._checks import require_extra
+from rummy_env._support.checks import require_extra
 from rummy_env.game import Game
 from rummy_env.render._text import render_text
 from rummy_env.render._view import view_of
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rummy_env.render._window import Window
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
-FRAMES_A_SECOND = 2
+STEPS_A_SECOND = 2  # An environment draws one frame for each step.
 
 _RESULT_SECONDS = 2
 
@@ -61,4 +61,4 @@ class Renderer:
         self._window = self._window or Window()
         if not self._window.closed:
             view = view_of(game, self.seat)
-            self._window.show(paint(view), _RESULT_SECONDS if view.result else 1 / FRAMES_A_SECOND)
+            self._window.show(paint(view), _RESULT_SECONDS if view.result else 1 / STEPS_A_SECOND)

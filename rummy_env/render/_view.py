@@ -7,15 +7,13 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
-from rummy_env._checks import require, shown, whole_number
-from rummy_env._saved_games import Entry
+from rummy_env._games import spec_of
+from rummy_env._games.episode import Entry
+from rummy_env._support.checks import require, shown, whole_number
 from rummy_env.actions import Action
-from rummy_env.cards import DECK, Card
-from rummy_env.engine.arranging import FEWEST_POINTS, Board, arrange
-from rummy_env.engine.cardsets import card_set, cards_in
-from rummy_env.game import Game, Meld
+from rummy_env.cards import Card
+from rummy_env.game import Game, Meld, episode_of
 from rummy_env.records import Opinion, Record, checked_names
 
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
@@ -112,7 +110,11 @@ def view_of(
         stock=len(table.stock),
         discards=table.discards,
         melds=[_meld(meld) for meld in table.melds],
-        moves=[_played(game, entry, seat) for entry in game._entries[-_RECENT_MOVES:] if entry[0] == deal],
+        moves=[
+            _played(game, entry, seat)
+            for entry in episode_of(game).entries(_RECENT_MOVES)
+            if entry[0] == deal
+        ],
         details=details,
         result=_result(table, names) if table.is_over else "",
         match_result=_match_result(game, names) if game.is_over and game.rules.is_match else "",
@@ -141,7 +143,7 @@ def count_views(record: Record) -> int:
 
 def between_hands(game: Game) -> bool:
     """Whether the last move ended a hand, and the match goes on."""
-    return not game.is_over and bool(game._entries) and game._entries[-1][0] < game.hands_played
+    return not game.is_over and any(entry[0] < game.hands_played for entry in episode_of(game).entries(1))
 
 
 def checked_seat(seat: int | None, game: Game) -> int | None:
@@ -155,24 +157,8 @@ def _choice(game: Game, action: int, opinion: Opinion) -> Choice:
 def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:
     hand = game.hand(player)
     visible = hand if is_open else game.shown(player)
-    groups = _grouped(card_set(visible), getattr(game.rules, "ace_high", False))
+    groups = spec_of(game.rules).grouped(visible, game.rules)
     return Seat(name, game.scores[player], game.hand_points[player], groups, len(hand) - len(visible))
-
-
-@functools.lru_cache(maxsize=64)
-def _grouped(hand: int, ace_high: bool) -> tuple[tuple[Card, ...], ...]:
-    plan = arrange(hand, Board(0, 0, ace_high, True, FEWEST_POINTS))
-    sets = [tuple(cards) for _, cards in groupby(_by_rank(plan.sets), key=lambda card: card.rank)]
-    places = [place for place in range(64) if plan.runs >> place & 1]
-    runs = [  # Along a run, a place and its number in the list rise together.
-        tuple(DECK[13 * (place // 16) + place % 16 % 13] for _, place in run)
-        for _, run in groupby(enumerate(places), key=lambda pair: pair[1] - pair[0])
-    ]
-    return tuple(group for group in (*runs, *sets, _by_rank(plan.left)) if group)
-
-
-def _by_rank(cards: int) -> tuple[Card, ...]:
-    return tuple(sorted(cards_in(cards), key=lambda card: card.rank))
 
 
 def _meld(meld: Meld) -> TableMeld:
@@ -181,10 +167,8 @@ def _meld(meld: Meld) -> TableMeld:
 
 
 def _played(game: Game, entry: Entry, seat: int | None) -> Played:
-    _, mover, number, drawn, public = entry
-    action = game.actions[number]
-    seen = drawn and (public or seat in (None, mover))
-    cards = tuple(cards_in(drawn)) if seen else action.cards
+    mover, action, drawn = entry[1], game.actions[entry[2]], episode_of(game).card_seen(entry, seat)
+    cards = (drawn,) if drawn else action.cards
     return Played(mover, _told(action, " ".join(cards)), cards, action.place == "stock")
 
 

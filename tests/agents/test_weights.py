@@ -6,8 +6,8 @@ import pytest
 import safetensors.numpy
 
 from rummy_agents import load
-from rummy_agents._loading import _SHIPPED
 from rummy_agents._networks.weights import FORMAT, read_tensors, write_tensors
+from rummy_agents._players.loading import _SHIPPED
 from rummy_env import Game, GinRules, InputError, Rules, make_rules
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -8,11 +8,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rummy_agents import compare
-from rummy_agents._benchmarking.comparing import workers
+from rummy_agents._benchmarking.comparing import processes
 from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
 from rummy_agents._benchmarking.comparing.plan import plan_jobs
 from rummy_agents._benchmarking.comparing.summary import summarise
-from rummy_agents._statistics import mean_interval
+from rummy_agents._evaluation.intervals import mean_interval
 from rummy_env import InputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -21,7 +21,7 @@ TRICKY = ["=1+1", "<b>x</b> | *y* [z](w) $\\frac$", "../Up", '_a,"b" \N{BLACK HE
 
 @pytest.fixture(autouse=True)
 def no_runs(monkeypatch):
-    monkeypatch.setattr(workers, "_start", lambda *_: pytest.fail("a run was started"))
+    monkeypatch.setattr(processes, "_start", lambda *_: pytest.fail("a run was started"))
 
 
 def finished(scores, task="rummy-greedy-v0"):

@@ -17,7 +17,7 @@ def first_legal(observations, masks):
 
 
 def follow(learner, task=None):
-    return list(trials.follow(Trial(task or small(), 0, Path()), learner, {}, 1))
+    return list(trials.follow(Trial(task or small(), 0, Path()), learner, {}))
 
 
 def steps_of(curve):

@@ -12,7 +12,7 @@ from rummy_agents import TASKS, Trial, evaluate, evaluate_task, load
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.tasks import final_score, interim_score
 from rummy_env import PlayerError, observation_slices
-from rummy_env._seated import LearnerTables
+from rummy_env._players import LearnerTables
 
 ROOT = Path(__file__).parents[2]
 RELEASED = json.loads((ROOT / "tests" / "samples" / "tasks.json").read_text())

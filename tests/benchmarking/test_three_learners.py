@@ -13,7 +13,7 @@ from rummy_agents._benchmarking.learners.action_values import ActionValues, Mask
 from rummy_agents._benchmarking.learners.dmc import Episodes
 from rummy_agents._benchmarking.learners.dqn import MaskedDQN
 from rummy_agents._benchmarking.learners.settings import DqnSettings
-from rummy_env._seated import LearnerTables
+from rummy_env._players import LearnerTables
 
 LEARNERS = ["ppo", "dqn", "dmc"]
 TINY = {"tables": 20, "rollout": 25, "minibatch": 250}
@@ -54,8 +54,8 @@ def test_each_keeps_to_the_budget_and_leaves_weights(name, task, network, monkey
         LearnerTables, "step", lambda self, moves: decisions.extend(moves) or step(self, moves)
     )
     player = trained(name, task, **TINY, network={"kind": network, "layers": [16]})[-1]
-    assert len(decisions) == player._weights.header.steps == 1500
-    player._weights.save(Path("last.safetensors"))
+    assert len(decisions) == player.weights.header.steps == 1500
+    player.weights.save(Path("last.safetensors"))
     assert load("last.safetensors", task.rules).version == player.version
 
 

@@ -12,8 +12,8 @@ from markdown_pages import PAGES, ROOT, Page
 
 from rummy_agents._cli import app, main
 from rummy_agents._cli.options import parse_rules
+from rummy_agents._support.yaml import parse_setting
 from rummy_agents._training.config import load_config, shipped_configs
-from rummy_agents._yaml import parse_setting
 
 SHIPPED_AGENT = re.compile(r"(random|greedy|expert|champion)(-v\d+)?")
 

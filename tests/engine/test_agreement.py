@@ -8,6 +8,7 @@ import pytest
 from lockstep import EVERY_OPTION, Lockstep, at_random, eagerly, endgame, few_ranks, one_suit_each
 from reference_rummy import HAND_SIZES, RANKS
 from rummy_env import Game, Rules
+from rummy_env.game import episode_of
 
 for_every_size = pytest.mark.parametrize("players", range(2, 7))
 
@@ -119,7 +120,7 @@ def test_a_won_hand_starts_the_count_of_blocked_hands_again():
 
 def test_equal_top_totals_share_a_match():
     game = Game(Rules(players=3, deals=2, max_turns=3), seed=0)
-    game._tables["scores"][0, :3] = [30, 10, 30]
+    episode_of(game).tables["scores"][0, :3] = [30, 10, 30]
     lockstep = Lockstep(game)
     lockstep.run(at_random, Random(0))
     assert lockstep.reference.rewards("win") == [0.5, -1, 0.5]

@@ -11,6 +11,7 @@ from reference_rummy import DECK, RANKS, Turn, melds_in, value
 from reference_views import marks
 from rummy_env import Game, InputError, Rules, deadwood
 from rummy_env._games import GAMES
+from rummy_env.game import episode_of
 from sample_games import bot_move
 
 BOTS = GAMES["rummy"].bots
@@ -84,7 +85,7 @@ def test_greedy_discards_at_random_from_turn_40():
     for seed in range(40):
         for turn, cards in discards.items():
             game = Game.from_position(Rules(), ["2c 5d 8h", 5], discards="Td", stock="Ks", seed=seed)
-            game._tables["turn"] = turn
+            episode_of(game).tables["turn"] = turn
             game.play("draw stock")
             cards.update(game.actions[bot_move(game)].cards)
     assert discards == {39: {"Ks"}, 40: {"2c", "5d", "8h", "Ks"}}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rummy_env import Batch, Game, IllegalMoveError, InputError, Rules, observation_slices
-from rummy_env.engine.sharing import ROWS_AT_ONCE
+from rummy_env._jit.row_claims import ROWS_AT_ONCE
 from sample_games import for_both_copies, played
 
 SHORT = Rules(players=3, max_turns=9, deals=2)

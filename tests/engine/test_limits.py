@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rummy_env import DECK, Batch, Game, Rules
+from rummy_env.game import episode_of
 from sample_games import any_legal, bot_move
 
 
@@ -58,7 +59,7 @@ def test_the_longest_match():
 
 def test_the_highest_target():
     game = Game(Rules(players=6, ace_high=True, target_score=100_000), seed=0)
-    game._tables["scores"] = 99_990
+    episode_of(game).tables["scores"] = 99_990
     while not game.is_over:
         game.play(bot_move(game))
     assert max(game.scores) >= 100_000 and in_space(game.state())

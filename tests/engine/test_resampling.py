@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rummy_env import DECK, Game, Rules
+from rummy_env.game import episode_of
 from sample_games import BASIC_RULES, positions
 
 RULES = BASIC_RULES | {"five-turn": Rules(players=5, recycle="turn", one_meld_per_turn=True)}
@@ -38,8 +39,8 @@ def test_a_resample_keeps_what_was_seen_and_tells_nothing_more(rules):
         assert sorted(card for cards in piles for card in cards) == sorted(DECK)
         # Two worlds that look alike to the seat give the very same resample, to the last byte.
         again, direct = other.resample(seat, seed=1), game.resample(seat, seed=1)
-        assert again._tables.tobytes() == direct._tables.tobytes()
-        assert again._entries == direct._entries
+        assert episode_of(again).tables.tobytes() == episode_of(direct).tables.tobytes()
+        assert episode_of(again).entries() == episode_of(direct).entries()
         changed, total = changed + (hidden(other) != hidden(game)), total + 1
     assert changed > total / 2  # Once a pile is turned over, little stays hidden.
 
@@ -61,8 +62,8 @@ def test_a_resample_drops_the_seed_and_the_draws_of_others():
     other = game.resample(0, seed=5)
     assert any(move.card for move in game.history(1) if move[1::2] == (1, "draw stock"))
     assert not any(move.card for move in other.history(1) if move[1::2] == (1, "draw stock"))
-    assert f"{int(game._table['key']) % 2**64:016x}" in game.to_json()
-    assert f"{int(game._table['key']) % 2**64:016x}" not in other.to_json()
+    assert f"{int(episode_of(game).table['key']) % 2**64:016x}" in game.to_json()
+    assert f"{int(episode_of(game).table['key']) % 2**64:016x}" not in other.to_json()
     for world in (game, other):
         while world.hands_played == 0:
             world.play(world.legal_actions()[-1])

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from rummy_env import DECK, Game, InputError, Rules
-from rummy_env._files import read_text
+from rummy_env._support.files import read_text
 from sample_games import BASIC_RULES, mixed_move, played, positions
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "game-v1.json"

@@ -10,7 +10,7 @@ import pytest
 from reference_rummy import DECK as PLAIN_DECK
 from reference_rummy import melds_in
 from rummy_env import DECK, Card, Game, GinRules, IllegalMoveError, InputError, Rules, actions, make_rules
-from rummy_env._seeds import derive_seed
+from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import ACTIONS
 from sample_games import bot_move, for_both_games, for_some_rules, played
 

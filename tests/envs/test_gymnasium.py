@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from rummy_env import Game, IllegalMoveError, InputError, Rules
+from rummy_env.records import Record
 from sample_games import (
     DISCARD_ACE,
     any_legal,
@@ -90,7 +91,7 @@ def test_seats_and_bots_do_not_disturb_the_deals():
         env = make(Rules(players=3), **keywords)
         for seed in (6, None, None):
             env.reset(seed=seed)
-        return Game._at(Rules(players=3), env.unwrapped.game._start).stock
+        return Record(env.unwrapped.game).start().stock
 
     assert third_deal(opponent="random", seat=2) == third_deal(opponent=["expert", "greedy"])
 

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from rummy_env import Game, Rules, Step, actions, observation_slices, state_slices
-from rummy_env._games import GAMES
-from rummy_env.engine.match import REWARDS
+from rummy_env._games import GAMES, REWARDS
 from rummy_env.envs.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"

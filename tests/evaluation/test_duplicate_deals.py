@@ -5,8 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from rummy_agents import _evaluation, evaluate
-from rummy_agents._evaluation import Duel
+from rummy_agents import evaluate
+from rummy_agents._evaluation import duel
+from rummy_agents._evaluation.duel import Duel
 from rummy_env import GinRules, Rules, observation_slices
 
 EVERY_KIND = [Rules(), Rules(players=5), Rules(players=3, target_score=60), GinRules(), GinRules(deals=3)]
@@ -92,7 +93,7 @@ def test_matches_count_hands_and_matches_apart():
 def test_results_do_not_depend_on_how_many_tables_play_at_once(rules, monkeypatch):
     opponents = {"greedy": 2, "random": 1, (lambda observations, masks: masks.argmax(axis=1)): 1}
     whole = evaluate("expert", opponents, rules, deals=11, rows="whole.csv")
-    monkeypatch.setattr(_evaluation, "_TABLES_AT_ONCE", 4 * rules.players)
+    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 4 * rules.players)
     parts = evaluate("expert", opponents, rules, deals=11, rows="parts.csv")
     assert (read_rows("whole.csv") == read_rows("parts.csv")).all()
     assert parts.ci95 == pytest.approx(whole.ci95)
@@ -113,7 +114,7 @@ def test_seeds_and_purposes_share_no_deal():
 
 
 def test_memory_does_not_grow_with_the_deals(monkeypatch):
-    monkeypatch.setattr(_evaluation, "_TABLES_AT_ONCE", 200)
+    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 200)
 
     def peak(deals):
         tracemalloc.start()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rummy_agents._evaluation import Duel
-from rummy_agents._statistics import Ratio, Share, chance_of_improvement, mean_interval
+from rummy_agents._evaluation.duel import Duel
+from rummy_agents._evaluation.intervals import Ratio, Share, chance_of_improvement, mean_interval
 from rummy_env import Rules
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate, load
-from rummy_agents._loading import resolve
+from rummy_agents._players.loading import resolve
 from rummy_env import Game, GinRules, IllegalMoveError, InputError, PlayerError, Rules
 
 SHORT = Rules(max_turns=30)
@@ -89,11 +89,11 @@ def test_the_result_says_whether_moves_were_sampled():
 
 def test_weights_play_the_same_from_a_name_a_file_and_a_run_folder():
     Path("run").mkdir()
-    load("champion")._weights.save(Path("run/best.safetensors"))
+    load("champion").weights.save(Path("run/best.safetensors"))
     Path("compared").mkdir()
-    load("champion")._weights.save(Path("compared/last.safetensors"))
+    load("champion").weights.save(Path("compared/last.safetensors"))
     Path("run/last.safetensors").write_text("never read")
-    load("champion")._weights.save(Path("~best.safetensors"))
+    load("champion").weights.save(Path("~best.safetensors"))
     specs = [
         "champion",
         "run",
@@ -218,7 +218,7 @@ def test_zips_of_other_kinds_are_named_for_what_they_are():
 def test_a_slip_in_a_spec_is_explained(spec, cause, refusal):
     Path("code.py").write_text("first = None")
     Path("my-script.py").write_text("raise SystemExit(0)")
-    load("champion", GinRules())._weights.save(Path("gin.safetensors"))
+    load("champion", GinRules()).weights.save(Path("gin.safetensors"))
     assert cause in refusal("eval", spec, "greedy")
 
 

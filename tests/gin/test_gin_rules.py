@@ -7,11 +7,12 @@ import pytest
 
 from gin_games import EVERY_OPTION, finish, label, legal, mixed_moves, play
 from rummy_env import Game, GinRules, IllegalMoveError, InputError, gin_rummy_v0, make_rules
-from rummy_env._games import layout, spec_of
+from rummy_env._games import spec_of
+from rummy_env._games.gin.scoring import score_hand
+from rummy_env._games.one_deck.cardsets import card_set
+from rummy_env._games.spec import record
 from rummy_env.actions import KNOCK
 from rummy_env.cards import parse_cards
-from rummy_env.engine.cardsets import card_set
-from rummy_env.engine.gin.scoring import score_hand
 
 MELDS = "4c 5c 6c 7d 7h 7s Th Jh Qh"
 PUT_DOWN = "knock; discard Ks; meld 4c 5c 6c; meld 7d 7h 7s; meld Th Jh Qh; pass"
@@ -152,7 +153,7 @@ def test_a_spade_upcard_doubles_the_hand_with_its_bonus(loose, other, upcard, sc
 
 def sheet(rules, *hands):
     """The table after these hands, each a winner and the cards by which they won."""
-    table = layout.record(spec_of(rules).new_tables(rules, 1))
+    table = record(spec_of(rules).new_tables(rules, 1))
     for winner, cards in hands:
         assert not table.over
         table.knocker = winner

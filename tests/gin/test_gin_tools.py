@@ -11,7 +11,7 @@ from gin_games import EVERY_OPTION, label, mixed_moves
 from rummy_agents import evaluate, load, resume, train
 from rummy_agents._training.arena import Arena
 from rummy_env import Game, GinRules
-from rummy_env._seated import LearnerTables
+from rummy_env._players import LearnerTables
 
 RULES = GinRules()
 SMALL = {

@@ -1,4 +1,4 @@
-"""The benchmarks' verdicts follow from their measurements, and the page shows those that are stored."""
+"""The benchmarks' figures follow from their measurements, and the page shows those that are stored."""
 
 import json
 
@@ -20,20 +20,16 @@ def eval_results(ours, cpu=1):
     return results_with(rows=["eval"], turns={"eval": turns(ours), "openspiel bots": turns([100, 200, 100])})
 
 
-@pytest.mark.parametrize(
-    ("ours", "measured", "verdict"),
-    [((5000, 2000, 9000), "50", "met"), ((4990, 9000, 9000), "49.9", "**missed**")],
-)
-def test_a_ratio_is_the_median_of_its_rounds(ours, measured, verdict):
+@pytest.mark.parametrize(("ours", "measured"), [((5000, 2000, 9000), "50"), ((4990, 9000, 9000), "49.9")])
+def test_a_ratio_is_the_median_of_its_rounds(ours, measured):
     line = next(line for line in report.figures(eval_results(ours)).splitlines() if "rummy eval" in line)
     assert f"| {measured} {report.TIMES} OpenSpiel's bot |" in line
-    assert line.endswith(f"| {verdict} |")
 
 
-def test_costs_are_held_under_their_limits():
-    starts = {"x": {"warm": [{"wall": 1.6}], "cold": [{"wall": 19}]}}
-    text = report.figures(results_with(memory={"a": [900, 1000], "b": [900, 1001]}, starts=starts))
-    assert [line.split()[-2] for line in text.splitlines()[-4:]] == ["met", "**missed**", "**missed**", "met"]
+def test_memory_is_the_most_at_any_size_and_a_start_is_the_median():
+    starts = {"x": {"warm": [{"wall": 1}, {"wall": 1.6}, {"wall": 9}], "cold": [{"wall": 19}]}}
+    text = report.figures(results_with(memory={"a": [900, 990]}, starts=starts))
+    assert [line.split(" | ")[1] for line in text.splitlines()[-3:]] == ["990 bytes a table", "1.6 s", "19 s"]
 
 
 def test_a_busy_machine_is_named():

@@ -1,6 +1,7 @@
 """The compile cache, as new processes meet it. They use a copy of the package, and one small kernel."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,9 @@ import pytest
 
 import rummy_env
 from rummy_env import Rules
+from rummy_env._engine import kernels
 from rummy_env._games import spec_of
-from rummy_env.engine import compiling, kernels
+from rummy_env._jit import cache, compiling
 
 NOTICE = "rummy-env: compiling the engine; later runs load it from a cache.\n"
 ANSWER = "0\n"  # Before the deal, the first action is illegal.
@@ -21,7 +23,7 @@ SCRIPT = """
 import numpy as np
 from rummy_env import Rules
 from rummy_env._games import spec_of
-from rummy_env.engine import kernels
+from rummy_env._engine import kernels
 
 spec, zero = spec_of(Rules()), np.zeros(1, np.int64)
 print(spec.kernel(kernels.first_illegal)(spec.new_tables(Rules(), 1), zero, zero, 0))
@@ -76,14 +78,62 @@ def test_processes_that_start_at_once_all_work_and_leave_a_whole_cache(install):
     results = [process.communicate(timeout=600) for process in processes]
     assert set(results) <= {(ANSWER, NOTICE), (ANSWER, "")}
     assert install.run() == (ANSWER, "")
-    assert sorted(path.suffix for path in install.home.rglob("*") if path.is_file()) == [".nbc", ".nbi"]
+    assert sorted(path.suffix for path in install.home.rglob("*") if path.is_file()) == [".bin"]
 
 
 def test_an_edit_to_a_callee_in_another_file_takes_effect(install):
     assert install.run() == (ANSWER, NOTICE)
-    with (install.package / "engine" / "table.py").open("a") as source:
+    with (install.package / "_engine" / "table.py").open("a") as source:
         source.write("\n@compiled\ndef is_legal(table, action):\n    return True\n")
     assert install.run() == ("-1\n", NOTICE)
+
+
+def test_an_edit_in_any_folder_of_compiled_code_gives_a_new_cache(install):
+    folders = [path for name in ("_jit", "_engine", "_games") for path in (install.package / name).glob("**")]
+    files = [max(folder.glob("*.py")) for folder in folders] + [install.package / "cards.py"]
+    assert {"one_deck", "basic", "gin", "bots"} <= {folder.name for folder in folders}
+    edits = f"""
+from rummy_env._jit.cache import cache_folder
+names = {{cache_folder.__wrapped__("")}}
+for file in {list(map(str, files))}:
+    with open(file, "a") as source:
+        source.write("# An edit.")
+    names.add(cache_folder.__wrapped__(""))
+raise SystemExit(str(len(names)))
+"""
+    assert install.start(first=edits).communicate(timeout=600)[1] == f"{len(files) + 1}\n"
+
+
+def test_all_compiled_code_of_the_package_is_among_the_cached_sources():
+    package = Path(rummy_env.__file__).parent
+    compiled = [
+        path for path in package.rglob("*.py") if re.search(r"_jit\.compiling|numba", path.read_text())
+    ]
+    assert {path.relative_to(package).parts[0] for path in compiled} == {"_jit", "_engine", "_games"}
+
+
+def test_a_source_folder_that_has_moved_is_an_error(monkeypatch):
+    monkeypatch.setattr(cache, "SOURCES", (*cache.SOURCES, "engine"))
+    with pytest.raises(FileNotFoundError, match="engine"):
+        cache.cache_folder.__wrapped__("")
+
+
+@pytest.mark.parametrize("setting", ["OPT", "BOUNDSCHECK"])
+def test_other_compiler_settings_have_a_cache_of_their_own(monkeypatch, tmp_path, setting):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    usual = cache.cache_folder.__wrapped__("")
+    monkeypatch.setattr(numba.config, setting, 2)
+    assert cache.cache_folder.__wrapped__("") != usual
+
+
+def test_the_package_runs_from_a_zip_archive(install):
+    archive = shutil.make_archive(install.home, "zip", install.package.parent)
+    shutil.rmtree(install.package)
+    first = (
+        f"import sys; sys.path.insert(0, {archive!r}); import rummy_env; assert '.zip' in rummy_env.__file__"
+    )
+    assert install.start(first).communicate(timeout=600) == (ANSWER, NOTICE)
+    install.package.mkdir()
 
 
 def test_a_numba_without_the_private_names_compiles_in_its_usual_way(install):
@@ -98,16 +148,20 @@ def double(number):
 @pytest.fixture
 def new_kernel(tmp_path, monkeypatch):
     """Gives `double` as a new process would get it, with its cache in `tmp_path`."""
-    monkeypatch.setattr(compiling, "_cache_folder", lambda home: tmp_path)
+    (tmp_path / "cache").mkdir()
+    monkeypatch.setattr(cache, "cache_folder", lambda package: tmp_path / "cache")
     return lambda: compiling.kernel.__wrapped__(double)
 
 
-@pytest.mark.parametrize("suffix", ["nbc", "nbi"])
-@pytest.mark.parametrize("kept", [0, 40])
-def test_a_cache_file_that_a_crash_cut_short_is_made_again(new_kernel, tmp_path, suffix, kept):
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:40], lambda data: data[:1000] + bytes(500) + data[1500:]],
+    ids=["empty", "cut short", "zeroed"],
+)
+def test_a_damaged_cache_file_is_made_again(new_kernel, tmp_path, damage):
     new_kernel()(1)
-    (path,) = tmp_path.rglob(f"*.{suffix}")
-    path.write_bytes(path.read_bytes()[:kept])
+    (path,) = tmp_path.rglob("*.bin")
+    path.write_bytes(damage(path.read_bytes()))
     mending, later = new_kernel(), new_kernel()
     assert (mending(21), later(21)) == (42, 42)
     assert (len(mending.stats.cache_hits), len(later.stats.cache_hits)) == (0, 1)
@@ -121,7 +175,7 @@ def test_a_cache_that_can_no_longer_be_written_stops_nothing(new_kernel, tmp_pat
     assert kernel(21) == 42
 
 
-def test_a_kernel_keeps_its_parts_to_itself():
+def test_a_kernels_parts_have_internal_linkage():
     """Or the two games could come out of the cache with each other's parts."""
     kernel = numba.njit(**compiling._KERNEL_OPTIONS)(kernels.resume)
     kernel.compile((numba.typeof(spec_of(Rules()).new_tables(Rules(), 1)),))

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rummy_env import Batch, GinRules, Rules
-from rummy_env._threads import run_shared
+from rummy_env._jit.row_claims import ROWS_AT_ONCE
+from rummy_env._jit.threads import run_shared
 from rummy_env.batch import _arrays
-from rummy_env.engine.sharing import ROWS_AT_ONCE
 
 SHORT_HANDS = Rules(max_turns=6)
 

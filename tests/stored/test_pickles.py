@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+
 from pickled_objects import what_comes_next
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "pickles-v1"

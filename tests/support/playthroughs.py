@@ -15,9 +15,8 @@ import numpy as np
 
 from rummy_env import Batch, Game, make_rules
 from rummy_env._games import GAMES
-from rummy_env._players import as_player
-from rummy_env._seated import LearnerTables, play_game
-from rummy_env._seeds import key_of
+from rummy_env._players import LearnerTables, as_player
+from rummy_env._support.seeds import key_of
 from rummy_env.envs.multi_agent import RummyAECEnv
 
 FOLDER = Path(__file__).parents[1] / "samples" / "playthroughs"
@@ -58,11 +57,19 @@ def choose(masks, step):
     return (masks.cumsum(axis=1) > picks[:, None]).argmax(axis=1)
 
 
+def _moves_of(player, game):
+    """Play `game` to its end with this player in every seat, yielding each action once it is made."""
+    while not game.is_over:
+        action = player.move(game, starts=False)
+        game.play(action)
+        yield action
+
+
 def single_game(rules, bot):
     game, digests = Game(rules, seed=11), Digests()
     deal = [" ".join(game.hand(seat)) for seat in range(rules.players)]
     moves = []
-    for action in play_game(game, [as_player(bot, rules)] * rules.players):
+    for action in _moves_of(as_player(bot, rules), game):
         moves.append(game.describe(action))
         views = [game.observe(seat) for seat in range(rules.players)]
         digests.add(moves=action, observations=views, masks=game.action_mask(), states=game.state())

@@ -11,6 +11,7 @@ import pytest
 from rummy_env import Game, GinRules, Rules
 from rummy_env._players import as_player
 from rummy_env.actions import DISCARD
+from rummy_env.records import Record
 
 # Between them these recycle both ways, block hands, and play single deals and matches.
 BASIC_RULES = {
@@ -56,7 +57,7 @@ def payoffs(game, reward):
     if reward == "win":
         leaders = np.array(game.scores) == max(game.scores)
         return 0.0 * leaders if leaders.all() else np.where(leaders, 1 / leaders.sum(), -1 / (~leaders).sum())
-    replay, net = Game._at(game.rules, game._start.copy()), np.zeros(game.rules.players)
+    replay, net = Record(game).start(), np.zeros(game.rules.players)
     for move in game.history(0):
         replay.play(move.action)
         if replay.hands_played > move.deal:

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from rummy_agents import load, train
+from rummy_agents._support.yaml import MAX_BYTES, parse_setting, parse_yaml
 from rummy_agents._training.config import load_config, shipped_configs
-from rummy_agents._yaml import MAX_BYTES, parse_setting, parse_yaml
 from rummy_env import InputError, Rules
 
 TEXT = "steps: 1e6\nppo:\n  learning_rate: 3e-4\nopponents: [greedy, expert]\n"

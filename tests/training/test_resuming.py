@@ -14,7 +14,7 @@ from small_runs import SMALL, outcome, rows
 
 from rummy_agents import load, resume, train
 from rummy_agents._cli import main
-from rummy_agents._training.folder import locked
+from rummy_agents._support.folders import locked
 from rummy_agents._training.trainer import Trainer
 from rummy_env import InputError, Rules
 

@@ -11,10 +11,10 @@ from rummy_agents import evaluate, load, train
 from rummy_agents._cli import main
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._training.config import load_config
-from rummy_agents._training.loop import merit
+from rummy_agents._training.run.loop import merit
 from rummy_agents._training.trainer import Trainer, limited_threads
 from rummy_env import Batch, InputError, Rules
-from rummy_env._seeds import key_of
+from rummy_env._support.seeds import key_of
 
 RULES = Rules(max_turns=30)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from rummy_agents._training.sparse import from_sparse_inputs, listed_outputs
+from rummy_agents._networks.sparse import from_sparse_inputs, listed_outputs
 
 
 def assert_same_with_gradients(ours, plain, leaves):

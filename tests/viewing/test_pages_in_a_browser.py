@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from rummy_agents import replay, watch
-from rummy_agents._viewing.pages import to_json
 from rummy_agents._viewing.server import serving
-from rummy_agents._viewing.sitting import Sitting
+from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, Rules
 from rummy_env.records import Record
+from rummy_env.render._pages import to_json
 from rummy_env.render._view import view_of
 from tables_to_show import HARD_TABLES, Leaning, gin_knock
 
@@ -129,16 +129,16 @@ def make_move(page, action):
 )
 def test_a_person_plays_a_whole_hand(page, rules, seed):
     page.emulate_media(reduced_motion="reduce")
-    sitting = Sitting(["greedy-v0"] * (rules.players - 1), rules, 0, seed, "greedy-v0")
-    game, verbs = sitting.game, set()
-    with serving(sitting, 0, 25) as (address, stopped):
+    session = PlaySession(["greedy-v0"] * (rules.players - 1), rules, 0, seed, "greedy-v0")
+    game, verbs = session.game, set()
+    with serving(session, 0, 25) as (address, stopped):
         page.goto(address)
         click(page, "#do-meld")
         expect(page.locator("#message.problem")).to_have_text("That takes 3 to 11 cards, not 0.")
         click(page, "#save")
         expect(page.locator("#message.problem")).to_contain_text("when the game is over")
         while not game.is_over:
-            action = game.actions[game.actions.parse(sitting.hint().moves[0].move)]
+            action = game.actions[game.actions.parse(session.hint().moves[0].move)]
             if action.verb == "discard" and "discard" not in verbs:
                 page.reload()
                 page.wait_for_selector("#near .card")
@@ -157,7 +157,7 @@ def test_a_person_plays_a_whole_hand(page, rules, seed):
         expect(popup.value.locator("#far [data-card]")).to_have_count(10 if rules.players == 2 else 14)
         popup.value.close()
         click(page, "#again")
-        assert cards_in(page, "#near") == sorted(sitting.game.hand(0)) and sitting.game is not game
+        assert cards_in(page, "#near") == sorted(session.game.hand(0)) and session.game is not game
         page.on("dialog", lambda dialog: dialog.accept())
         page.click("#quit")
         expect(page.locator("footer")).to_contain_text("The game is closed")
@@ -167,9 +167,9 @@ def test_a_person_plays_a_whole_hand(page, rules, seed):
 @pytest.mark.parametrize("page", ["desktop"], indirect=True)
 def test_reasons_hints_lay_offs_and_the_next_hand(page):
     rules = Rules(deals=2)
-    sitting = Sitting(["greedy"], rules, 0, 0, Leaning())
-    sitting.game = Game.from_position(rules, ["7c 8c", 4], [(1, "4c 5c 6c"), (1, "7s 7h 7d")], "3c Kh", "Kd")
-    with serving(sitting, 0, 25) as (address, _):
+    session = PlaySession(["greedy"], rules, 0, 0, Leaning())
+    session.game = Game.from_position(rules, ["7c 8c", 4], [(1, "4c 5c 6c"), (1, "7s 7h 7d")], "3c Kh", "Kd")
+    with serving(session, 0, 25) as (address, _):
         page.goto(address)
         message = page.locator("#message")
         expect(message).to_have_text("Your turn: click the stock or the top discard to draw.")
@@ -191,4 +191,4 @@ def test_reasons_hints_lay_offs_and_the_next_hand(page):
         expect(page.locator(".pill.result")).to_contain_text("You won")
         click(page, "#deal")
         expect(page.locator("#status")).to_contain_text("Deal 2")
-        assert cards_in(page, "#near") == sorted(sitting.game.hand(0))
+        assert cards_in(page, "#near") == sorted(session.game.hand(0))

@@ -12,7 +12,7 @@ import pytest
 
 from rummy_agents import load, play
 from rummy_agents._viewing.server import MAX_BODY, serving
-from rummy_agents._viewing.sitting import Sitting
+from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, InputError, Rules
 from rummy_env.records import Record
 from tables_to_show import Leaning
@@ -21,45 +21,45 @@ CARD = re.compile(r"\b[A2-9TJQK][cdhs]\b")
 
 
 def sitting_at(rules, opponent="greedy", seat=0, hint="greedy", out=None):
-    return Sitting([opponent] * (rules.players - 1), rules, seat, 4, hint, out)
+    return PlaySession([opponent] * (rules.players - 1), rules, seat, 4, hint, out)
 
 
 @contextmanager
-def client_of(sitting):
-    with serving(sitting, 0, 25) as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
+def client_of(session):
+    with serving(session, 0, 25) as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
         client.timeout = 120
-        client.do = lambda command, **body: client.post(f"/do/{command}", json={"step": sitting.step} | body)
+        client.do = lambda command, **body: client.post(f"/do/{command}", json={"step": session.step} | body)
         yield client
 
 
-def cards_seen(sitting):
+def cards_seen(session):
     """All that the person has seen in a single deal, from the game's own history."""
-    start, moves = sitting.record().start(), sitting.game.history(sitting.seat)
-    seen = {*start.hand(sitting.seat), *start.discards, *(move.card for move in moves)}
-    shown = [card for seat in range(start.rules.players) for card in sitting.game.shown(seat)]
+    start, moves = session.record().start(), session.game.history(session.seat)
+    seen = {*start.hand(session.seat), *start.discards, *(move.card for move in moves)}
+    shown = [card for seat in range(start.rules.players) for card in session.game.shown(seat)]
     return {*seen, *shown, *CARD.findall(" ".join(move.text for move in moves))}
 
 
 @pytest.mark.parametrize(("rules", "seat"), [(Rules(), 0), (Rules(players=6), 4), (GinRules(), 1)])
 def test_the_server_never_sends_a_hidden_card(rules, seat):
-    sitting = sitting_at(rules, Leaning(), seat)
-    with client_of(sitting) as client:
-        while not sitting.game.is_over:
+    session = sitting_at(rules, Leaning(), seat)
+    with client_of(session) as client:
+        while not session.game.is_over:
             answers = [client.get(path) for path in ("/state", "/record", "/replay")]
             assert [answer.status_code for answer in answers] == [200, 403, 403]
             answers.append(hint := client.do("hint"))
-            before = cards_seen(sitting)
+            before = cards_seen(session)
             assert set(CARD.findall("".join(answer.text for answer in answers))) <= before
             answer = client.do("move", move=hint.json()["hint"]["moves"][0][0])
             assert "problem" not in answer.json() and "probabilities" not in answer.text
-            assert set(sitting.game.hand(seat)) <= set(CARD.findall(answer.text)) <= cards_seen(sitting)
-        assert len(cards_seen(sitting)) < 52
-        assert Record.from_json(client.get("/record").text).end().to_json() == sitting.game.to_json()
+            assert set(session.game.hand(seat)) <= set(CARD.findall(answer.text)) <= cards_seen(session)
+        assert len(cards_seen(session)) < 52
+        assert Record.from_json(client.get("/record").text).end().to_json() == session.game.to_json()
 
 
 def test_the_server_checks_host_origin_and_body():
-    sitting, move = sitting_at(Rules()), {"step": 1, "move": "draw stock"}
-    with client_of(sitting) as client:
+    session, move = sitting_at(Rules()), {"step": 1, "move": "draw stock"}
+    with client_of(session) as client:
         assert client.base_url.host == "127.0.0.1"
         for host in ("rummy.example", "localhost.example", "127.0.0.1.example:80", ""):
             assert client.get("/state", headers={"Host": host}).status_code == 403
@@ -74,7 +74,7 @@ def test_the_server_checks_host_origin_and_body():
         assert client.do("cheat").status_code == 400
         assert client.get("/do/move").status_code == 405
         assert "another tab" in client.do("move", step=0, move="draw stock").json()["problem"]
-        assert sitting.game.history(0) == []
+        assert session.game.history(0) == []
         own = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
         assert client.post("/do/move", json=move, headers=own).json()["step"] == 2
 
@@ -83,10 +83,10 @@ def test_a_failing_opponent_gives_no_card_away(capsys):
     def failing(observations, masks):
         raise RuntimeError("holding Kd")
 
-    sitting = sitting_at(Rules(), failing)
-    with client_of(sitting) as client:
+    session = sitting_at(Rules(), failing)
+    with client_of(session) as client:
         client.do("move", move="draw stock")
-        answer = client.do("move", move=f"discard {sitting.game.hand(0)[0]}").json()
+        answer = client.do("move", move=f"discard {session.game.hand(0)[0]}").json()
     assert (answer["problem"], answer["waits_for"]) == (
         "An agent failed to move: the terminal says why",
         "game",
@@ -110,42 +110,42 @@ def test_a_failing_opponent_gives_no_card_away(capsys):
     ],
 )
 def test_an_illegal_move_says_why(move, reason):
-    sitting, melds = sitting_at(Rules()), [(1, "4c 5c 6c"), (1, "7s 7h 7d")]
-    sitting.game = Game.from_position(Rules(), ["7c 8c Kd 2d", 4], melds, "3c Kh")
-    sitting.play("draw discard")
+    session, melds = sitting_at(Rules()), [(1, "4c 5c 6c"), (1, "7s 7h 7d")]
+    session.game = Game.from_position(Rules(), ["7c 8c Kd 2d", 4], melds, "3c Kh")
+    session.play("draw discard")
     with pytest.raises(InputError, match=reason):
-        sitting.play(move)
-    sitting.play("layoff 7C run")
-    assert sitting.play("layoff 8c")[0].melds[0].cards[-1] == "8c"
+        session.play(move)
+    session.play("layoff 7C run")
+    assert session.play("layoff 8c")[0].melds[0].cards[-1] == "8c"
 
 
-def finish_hand(sitting):
-    while sitting.waits_for == "move":
-        sitting.play(sitting.hint().moves[0].move)
+def finish_hand(session):
+    while session.waits_for == "move":
+        session.play(session.hint().moves[0].move)
 
 
 def test_a_match_waits_at_each_finished_hand():
-    sitting = sitting_at(Rules(deals=2))
+    session = sitting_at(Rules(deals=2))
     with pytest.raises(InputError, match="has not ended"):
-        sitting.deal()
-    finish_hand(sitting)
-    assert (sitting.waits_for, sitting.view().deal, sitting.legal()) == ("deal", 1, [])
-    assert sitting.view().result
+        session.deal()
+    finish_hand(session)
+    assert (session.waits_for, session.view().deal, session.legal()) == ("deal", 1, [])
+    assert session.view().result
     with pytest.raises(InputError, match="not your turn"):
-        sitting.play("draw stock")
-    views = sitting.deal()
+        session.play("draw stock")
+    views = session.deal()
     assert (views[0].deal, views[0].moves, views[0].mover, views[-1].mover) == (2, [], 1, 0)
-    finish_hand(sitting)
-    assert sitting.waits_for == "game" and sitting.view().match_result
+    finish_hand(session)
+    assert session.waits_for == "game" and session.view().match_result
 
 
 def test_each_game_is_kept_as_it_goes_and_no_file_is_written_over():
     Path("game.json").write_text("older")
-    sitting = sitting_at(Rules(), out=Path("game.json"))
-    sitting.play("draw discard")
-    sitting.new_game()
-    assert sitting.last_played().actions == (1,)
-    sitting.play("draw stock")
+    session = sitting_at(Rules(), out=Path("game.json"))
+    session.play("draw discard")
+    session.new_game()
+    assert session.last_played().actions == (1,)
+    session.play("draw stock")
     first, second = Record.load("game-2.json"), Record.load("game-3.json")
     assert (first.actions, second.actions, Path("game.json").read_text()) == ((1,), (0,), "older")
     assert first.start().hand(0) != second.start().hand(0)

@@ -13,10 +13,10 @@ from PIL import Image, ImageSequence
 
 import rummy_agents
 from rummy_agents import replay, watch
-from rummy_agents._viewing import timing, watching, window
+from rummy_agents._viewing import watching
 from rummy_env import Game, GinRules, InputError, PlayerError, Rules
 from rummy_env.records import Record
-from rummy_env.render import _window, render_image
+from rummy_env.render import _timing, _window, render_image
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import paint, pixels
 from rummy_env.render._view import views_of
@@ -101,7 +101,7 @@ def test_an_mp4_ends_on_the_result(rummy):
     Record(gin_knock()).save("a.json")
     assert rummy("replay", "a.json", "--out=-a b.MP4", "--speed", "25", "--seat", "1")[0] == 0
     frames = imageio_ffmpeg.read_frames(str(Path("-a b.MP4").resolve()))
-    assert next(frames)["fps"] == timing.FRAMES_A_SECOND
+    assert next(frames)["fps"] == _timing.FRAMES_A_SECOND
     *earlier, last = frames
     assert len(earlier) + 1 == 2 + 11 + 6
     last = np.frombuffer(last, np.uint8).reshape(720, 1280, 3).astype(int)
@@ -140,7 +140,7 @@ def test_the_window_plays_pauses_steps_and_closes(monkeypatch):
                 pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
             return super().show(frame, 0)
 
-    monkeypatch.setattr(window, "Window", Scripted)
+    monkeypatch.setattr(_window, "Window", Scripted)
     monkeypatch.setattr(_window, "has_display", lambda: True)
     replay(result, speed=25)
     assert [place for place, _ in shown] == [0, 1, 1, 2, 1, 0, 1, 2, 3]
@@ -171,7 +171,7 @@ def test_in_a_notebook_only_the_result_shows(monkeypatch, capsys):
     ],
 )
 def test_mistakes_are_refused_before_any_agent_is_loaded(words, cause, refusal, monkeypatch):
-    monkeypatch.setattr(watching, "Seated", None)
+    monkeypatch.setattr(watching, "AgentSeats", None)
     Path("folder.gif").mkdir()
     assert cause in refusal("watch", "greedy", "greedy", *words)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from rummy_agents._pictures import colour, label, save_figure
+from rummy_agents._support.figures import colour, label, save_figure
 
 Rows = list[dict[str, Any]]
 
@@ -34,7 +34,7 @@ def _draw_cells(axes: Any, names: list[str], pairs: Rows) -> None:
     points = np.full((len(names), len(names)), np.nan)
     reach = max(
         1, 2 * np.median([abs(row["points_per_hand"]) for row in pairs])
-    )  # One rout would pale the rest.
+    )  # So that one large margin leaves the others their colour.
     for row in pairs:
         y, x, value = names.index(row["agent"]), names.index(row["opponent"]), row["points_per_hand"]
         points[y, x] = value

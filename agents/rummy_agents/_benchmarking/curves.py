@@ -8,16 +8,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rummy_agents._csv import csv_text
-from rummy_agents._evaluation import Evaluation, curve_figures
-from rummy_env._checks import InputError, require
-from rummy_env._files import read_text, write_atomically
+from rummy_agents._evaluation.duel import Evaluation, curve_figures
+from rummy_agents._support.csv import csv_text
+from rummy_agents._support.result_files import CURVE, EXPLOIT, RESULT, RUN
+from rummy_env._support.checks import InputError, require
+from rummy_env._support.files import read_text, write_atomically
 
-CURVE = "evaluations.csv"
 MAX_BYTES = 2**24
 
 _FIGURES = ("steps", "seconds", "points_per_hand", "low", "high")
-_RESULTS = {"run.json": None, "result.json": "evaluation", "exploit.json": "result"}
+_RESULTS = {
+    RUN: None,
+    RESULT: "evaluation",
+    EXPLOIT: "result",
+}  # The part of each that names the environment.
 
 
 class CurveLog:

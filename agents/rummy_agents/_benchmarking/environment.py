@@ -1,23 +1,26 @@
 """The environment that a user's learner gets."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rummy_agents._benchmarking.trial import Trial
-from rummy_env._checks import IllegalMoveError
-from rummy_env._players import PlayerError
+from rummy_agents._benchmarking.tasks import Task
+from rummy_env._players import Opponents, PlayerError
+from rummy_env._support.checks import IllegalMoveError
 from rummy_env.sb3 import RummyVecEnv
 
 
 class CountedEnv(RummyVecEnv):
-    """A `RummyVecEnv` whose steps come out of a trial's budget."""
+    """A `RummyVecEnv` that calls `spend` with the number of decisions before each step."""
 
-    def __init__(self, trial: Trial, tables: int, seed: int) -> None:
-        task, self._trial = trial.task, trial
+    def __init__(
+        self, task: Task, opponents: Opponents, spend: Callable[[int], None], tables: int, seed: int
+    ) -> None:
+        self._spend = spend
         super().__init__(
             tables,
-            trial._opponents(),
+            opponents,
             seed=seed,
             rules=task.rules,
             reward=task.reward,
@@ -29,7 +32,7 @@ class CountedEnv(RummyVecEnv):
         super().step_async(actions)
 
     def step_wait(self) -> Any:
-        self._trial.spend(self.num_envs)
+        self._spend(self.num_envs)
         try:
             return super().step_wait()
         except PlayerError:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rummy_agents._benchmarking.curves import CURVE, environment_of, read_curve
-from rummy_env._checks import one_of, require, require_extra
-from rummy_env._files import PathLike
+from rummy_agents._benchmarking.curves import environment_of, read_curve
+from rummy_agents._support.result_files import CURVE
+from rummy_env._support.checks import one_of, require, require_extra
+from rummy_env._support.files import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,24 +30,24 @@ def plot(runs: PathLike | Sequence[PathLike], out: PathLike | None = None, by: s
         one_of("picture format", Path(out).suffix.lower(), _SUFFIXES)
     panels = _panels([runs] if isinstance(runs, str | os.PathLike) else runs)
     require_extra("train", "Plotting", "matplotlib")
-    from rummy_agents import _pictures as pictures
+    from rummy_agents._support import figures
 
-    figure, all_axes = pictures.new_figure(len(panels), width=7 if len(panels) == 1 else 5)
+    figure, all_axes = figures.new_figure(len(panels), width=7 if len(panels) == 1 else 5)
     names = list(dict.fromkeys(name for curves in panels.values() for name, _ in curves))
     lines = {}
     for axes, (opponent, curves) in zip(all_axes, panels.items(), strict=True):
         for name, rows in curves:
             x, y, low, high = ([row[key] for row in rows] for key in (by, "points_per_hand", "low", "high"))
-            shade = pictures.colour(names.index(name))
+            shade = figures.colour(names.index(name))
             (lines[name],) = axes.plot(x, y, marker="o", markersize=3, color=shade)
             axes.fill_between(x, low, high, color=shade, alpha=0.12, linewidth=0)
-        pictures.steps_axis(axes)
-        title = f"against {pictures.label(opponent)}"
+        figures.steps_axis(axes)
+        title = f"against {figures.label(opponent)}"
         axes.set(title=title, xlabel=by, ylabel="net points a hand, with 95% intervals")
-    pictures.legend(figure, [lines[name] for name in names], names)
-    pictures.keep_names_as_text(figure)
+    figures.legend(figure, [lines[name] for name in names], names)
+    figures.keep_names_as_text(figure)
     if out is not None:
-        pictures.save_figure(figure, Path(out))
+        figures.save_figure(figure, Path(out))
     return figure
 
 

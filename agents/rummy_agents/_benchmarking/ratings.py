@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from rummy_agents._statistics import t95
+from rummy_agents._evaluation.intervals import t95
 
 ELO = 400 / math.log(10)
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Any
 
-from rummy_agents._evaluation import Duel, Evaluation, run_duel
-from rummy_env._checks import one_of
-from rummy_env._files import PathLike
+from rummy_agents._evaluation.duel import Duel, Evaluation, run_duel
+from rummy_agents._players.agent import AgentLike
+from rummy_env._support.checks import one_of
+from rummy_env._support.files import PathLike
 from rummy_env.rules import BaseRules, GinRules, Rules
 
 
@@ -17,7 +17,7 @@ class Task:
     name: str
     rules: BaseRules
     reward: str
-    opponents: tuple[Any, ...]  # One is drawn for each other seat, in training and in evaluation alike.
+    opponents: tuple[AgentLike, ...]  # One is drawn for each other seat, in training and in evaluation alike.
     steps: int  # The budget, in decisions of the learner.
     deals: int  # Evaluation plays each of these deals, or matches, from every seat.
 
@@ -46,7 +46,7 @@ def task_named(name: str) -> Task:
 
 
 def evaluate_task(
-    agent: Any, task: str, *, sample: bool = False, rows: PathLike | None = None, progress: bool = False
+    agent: AgentLike, task: str, *, sample: bool = False, rows: PathLike | None = None, progress: bool = False
 ) -> Evaluation:
     """Score an agent, trained anywhere, on a task's own deals. `rows` is a CSV file, with a row a deal.
 
@@ -56,12 +56,12 @@ def evaluate_task(
 
 
 def final_score(
-    agent: Any, task: Task, sample: bool = False, rows: PathLike | None = None, progress: bool = False
+    agent: AgentLike, task: Task, sample: bool = False, rows: PathLike | None = None, progress: bool = False
 ) -> Evaluation:
     duel = Duel(agent, task.opponents, task.rules, 0, sample, f"task {task.name}", sample_opponents=False)
     return replace(run_duel(duel, task.deals, rows, progress), task=task.name)
 
 
-def interim_score(agent: Any, task: Task, deals: int) -> Evaluation:
+def interim_score(agent: AgentLike, task: Task, deals: int) -> Evaluation:
     """On other deals than the final score's, so that watching a curve gives nothing away."""
     return Duel(agent, task.opponents, task.rules, 0, purpose=f"curve {task.name}").finish(deals)

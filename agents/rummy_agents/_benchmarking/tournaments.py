@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._benchmarking.ratings import rate
-from rummy_agents._benchmarking.tables import aligned
-from rummy_agents._csv import csv_text
-from rummy_agents._evaluation import MAX_DEALS, Duel, describe
-from rummy_agents._folders import require_empty
-from rummy_agents._loading import resolve
-from rummy_agents._progress import progress_bar
-from rummy_env._checks import one_of, require, require_extra, whole_number
-from rummy_env._files import PathLike, write_atomically
+from rummy_agents._evaluation.duel import MAX_DEALS, Duel
+from rummy_agents._players.agent import Agent, AgentLike
+from rummy_agents._players.loading import describe, resolve
+from rummy_agents._support.csv import csv_text
+from rummy_agents._support.folders import require_empty
+from rummy_agents._support.progress import progress_bar
+from rummy_agents._support.text_tables import aligned
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env._seeds import derive_seed
+from rummy_env._support.checks import one_of, require, require_extra, whole_number
+from rummy_env._support.files import PathLike, write_atomically
+from rummy_env._support.seeds import derive_seed
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/tournament"
@@ -58,7 +59,7 @@ class Tournament:
 
 
 def tournament(
-    agents: Sequence[Any] | Mapping[str, Any],
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
     rules: BaseRules | None = None,
     deals: int = 2000,
     seed: int = 0,
@@ -98,10 +99,10 @@ def tournament(
     return result
 
 
-def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool) -> dict[str, Any]:
+def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool) -> dict[str, Agent]:
     listed = isinstance(agents, list | tuple | Mapping) and 2 <= len(agents) <= MAX_AGENTS
     require(listed, f"A tournament takes from 2 to {MAX_AGENTS} agents")
-    players: dict[str, Any] = {}
+    players: dict[str, Agent] = {}
     for given, agent in agents.items() if isinstance(agents, Mapping) else ((None, one) for one in agents):
         player = resolve(agent, rules, derive_seed(seed, f"entrant {len(players)}"), sample)
         name = str(given or (os.fspath(agent) if isinstance(agent, str | os.PathLike) else player.name))
@@ -112,7 +113,7 @@ def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool) -> dict[st
 
 
 def _play(
-    players: dict[str, Any], limits: dict[str, int], rules: BaseRules, seed: int, progress: bool
+    players: dict[str, Agent], limits: dict[str, int], rules: BaseRules, seed: int, progress: bool
 ) -> tuple[list[dict[str, Any]], Any]:
     """The rows of the cross table, and for each group of deals the points that each took from each."""
     names, heads_up = list(players), rules.players == 2

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rummy_agents._benchmarking.tasks import Task, interim_score
-from rummy_agents._evaluation import Evaluation, resolve_opponents
-from rummy_env._checks import InputError, require, whole_number
-from rummy_env._seeds import derive_seed
+from rummy_agents._evaluation.duel import Evaluation
+from rummy_agents._players.agent import Agent
+from rummy_agents._players.loading import resolve_opponents
+from rummy_env._support.checks import InputError, require, whole_number
+from rummy_env._support.seeds import derive_seed
 
 if TYPE_CHECKING:
     from rummy_env.sb3 import RummyVecEnv
 
 CURVE_POINTS = 10
+CURVE_SHARE = 20  # A point of the curve plays this many times fewer deals than the final score.
 
 Learner = Callable[..., Any]
 
@@ -40,7 +43,8 @@ class Trial:
         from rummy_agents._benchmarking.environment import CountedEnv
 
         self._envs += 1
-        return CountedEnv(self, tables, derive_seed(self.seed, f"trial {self._envs}"))
+        seed = derive_seed(self.seed, f"trial {self._envs}")
+        return CountedEnv(self.task, self.opponents(), self.spend, tables, seed)
 
     def spend(self, steps: int) -> None:
         """Count decisions that were made outside `env`, as in self-play on a `Batch` or in a data set."""
@@ -52,7 +56,8 @@ class Trial:
         self._origin = self._origin or _clocks()
         self._steps += int(steps)
 
-    def _opponents(self) -> list[tuple[Any, Any]]:
+    def opponents(self) -> list[tuple[Agent, float]]:
+        """The task's opponents, loaded, with their weights."""
         return resolve_opponents(self.task.opponents, self.task.rules, self.seed)
 
     def _spent(self) -> dict[str, Any]:
@@ -71,7 +76,7 @@ class Trial:
 
 
 def follow(
-    trial: Trial, learner: Learner, settings: Mapping[str, Any], deals: int
+    trial: Trial, learner: Learner, settings: Mapping[str, Any]
 ) -> Iterator[tuple[Any, dict[str, Any], Evaluation]]:
     """Run a learner. Gives its player, cost and score at each tenth of the budget, and at the end."""
     player, scored_at, tenths = None, None, 0
@@ -81,19 +86,19 @@ def follow(
             reached, scored_at = trial._steps * CURVE_POINTS // trial.task.steps, None
             if reached > tenths:
                 tenths, scored_at = reached, trial._steps
-                yield _scored(trial, player, deals)
+                yield _scored(trial, player)
     except _BudgetSpent:
         if player is None:
             raise
     if scored_at != trial._steps:
-        yield _scored(trial, player, deals)
+        yield _scored(trial, player)
 
 
-def _scored(trial: Trial, player: Any, deals: int) -> tuple[Any, dict[str, Any], Evaluation]:
+def _scored(trial: Trial, player: Any) -> tuple[Any, dict[str, Any], Evaluation]:
     require(player is not None, "The learner gave no player: yield or return one")
     spent = trial._spent()
     with trial._clocks_stopped():
-        return player, spent, interim_score(player, trial.task, deals)
+        return player, spent, interim_score(player, trial.task, max(1, trial.task.deals // CURVE_SHARE))
 
 
 def _clocks() -> tuple[float, float]:

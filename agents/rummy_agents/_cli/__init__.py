@@ -12,9 +12,9 @@ from typing import Any
 import typer
 
 from rummy_agents._cli import benchmarking, evaluating, training, viewing
-from rummy_env._checks import InputError, MissingExtraError
-from rummy_env._files import write_atomically
 from rummy_env._players import PlayerError
+from rummy_env._support.checks import InputError, MissingExtraError
+from rummy_env._support.files import write_atomically
 
 app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
 for _commands in (training, evaluating, benchmarking, viewing):

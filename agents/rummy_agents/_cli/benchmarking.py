@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 import rummy_agents
-from rummy_agents._benchmarking.tables import aligned
 from rummy_agents._cli.options import (
     AgentArgument,
     JsonOption,
@@ -16,7 +15,8 @@ from rummy_agents._cli.options import (
     parse_rules,
     print_result,
 )
-from rummy_agents._yaml import parse_setting
+from rummy_agents._support.text_tables import aligned
+from rummy_agents._support.yaml import parse_setting
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def tasks() -> None:
     for task in rummy_agents.TASKS.values():
         defaults = type(task.rules)().to_dict()
         options = [f"{key}={value}" for key, value in task.rules.to_dict().items() if value != defaults[key]]
-        names = " ".join([task.rules.game, *options]), task.reward, ", ".join(task.opponents)
+        names = " ".join([task.rules.game, *options]), task.reward, ", ".join(map(str, task.opponents))
         table.append([task.name, *names, f"{task.steps:,}", f"{task.deals:,}"])
     print(aligned(table))
 

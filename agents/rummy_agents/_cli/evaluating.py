@@ -14,7 +14,7 @@ from rummy_agents._cli.options import (
     parse_rules,
     print_result,
 )
-from rummy_env._checks import require
+from rummy_env._support.checks import require
 
 app = typer.Typer()
 

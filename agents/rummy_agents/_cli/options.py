@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rummy_agents._yaml import parse_setting
+from rummy_agents._support.yaml import parse_setting
 from rummy_env import make_rules
 from rummy_env.rules import BaseRules
 

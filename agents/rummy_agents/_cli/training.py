@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import rummy_agents
-from rummy_agents._yaml import parse_setting
-from rummy_env._checks import require
+from rummy_agents._support.yaml import parse_setting
+from rummy_env._support.checks import require
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def train(
     ] = None,
 ) -> None:
     """Train an agent with MaskablePPO, and print how it does against the house bots."""
-    from rummy_agents._training.stopping import Stopped
+    from rummy_agents._training.run.stopping import Stopped
 
     try:
         if resume is not None:

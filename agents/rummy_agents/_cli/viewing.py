@@ -8,7 +8,7 @@ import typer
 
 import rummy_agents
 from rummy_agents._cli.options import RulesOption, parse_rules
-from rummy_env._checks import require
+from rummy_env._support.checks import require
 
 app = typer.Typer()
 

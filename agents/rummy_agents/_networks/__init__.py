@@ -1,1 +1,1 @@
-"""Learned players without torch: their inputs, their networks and their files."""
+"""The networks, in NumPy for play and in torch for training, and their weights files."""

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._networks.arrays import CardNetwork, Mlp
-from rummy_agents._networks.encoding import encoder_for
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._networks.weights import Weights
-from rummy_env._checks import InputError, require
 from rummy_env._games import spec_of
+from rummy_env._games.one_deck.encodings import encoder_for
 from rummy_env._players import require_move
-from rummy_env._seeds import derive_seed
-from rummy_env.engine.kernels import Flags, Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.checks import InputError, require
+from rummy_env._support.seeds import derive_seed
 from rummy_env.game import Game
 from rummy_env.rules import BaseRules
 
@@ -28,7 +28,7 @@ class LearnedAgent:
         self, weights: Weights, rules: BaseRules, name: str, seed: int = 0, sample: bool = False
     ) -> None:
         self.name, self.version, self.rules, self.sample = name, weights.digest, rules, sample
-        self._weights = weights
+        self.weights = weights
         self._encode = encoder_for(weights.header.network, rules)
         self._network: CardNetwork | Mlp = (
             CardNetwork(weights.tensors, rules)
@@ -58,7 +58,12 @@ class LearnedAgent:
 
     def values(self, observations: Any, masks: Any) -> Floats:
         """What the player to move may expect from here: card points, unless it was trained on wins."""
-        return self._network.values(self._inputs(observations, masks)[0]) * self._weights.header.value_scale
+        return self._network.values(self._inputs(observations, masks)[0]) * self.weights.header.value_scale
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_weights" in state:  # As release 0.1.0 named it.
+            state["weights"] = state.pop("_weights")
+        self.__dict__.update(state)
 
     def __repr__(self) -> str:
         return f"<agent {self.name} {self.version}>"

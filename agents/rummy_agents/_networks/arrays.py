@@ -1,15 +1,15 @@
-"""The networks in NumPy, for play. `_training/networks.py` has their twins in torch, under the same names."""
+"""The networks in NumPy, for play. `in_torch.py` has their twins in torch, under the same names."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from rummy_agents._networks.encoding import CardEncoder, links
-from rummy_agents._networks.features import CARD_INPUTS, CONTEXT_START, SLOTS
-from rummy_agents._networks.moves import KINDS, move_cards
-from rummy_env._checks import require
+from rummy_agents._networks.moves import KINDS, links, move_cards
 from rummy_env._games import spec_of
-from rummy_env.engine.kernels import Floats, Numbers
+from rummy_env._games.one_deck.encodings import CardEncoder
+from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, SLOTS
+from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.checks import require
 from rummy_env.rules import BaseRules
 
 Tensors = dict[str, Floats]

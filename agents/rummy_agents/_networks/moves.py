@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_agents._networks.features import NO_CARD, SLOTS
+from rummy_env._games.one_deck.features import NO_CARD, SLOTS
+from rummy_env._jit.compiling import kernel
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env.actions import ActionTable
-from rummy_env.engine.kernels import Flags, Floats, Numbers
 
 NO_ACTION = -1
 
@@ -50,6 +51,13 @@ def move_cards(actions: ActionTable) -> MoveCards:
         kinds.append(KINDS.index(f"{verb} {place}".strip()))
     bits = [sum(1 << card.id for card in action.cards) for action in actions]
     return MoveCards(np.array(kinds, np.int64), np.array(bits, np.int64))
+
+
+def links(inputs: Floats, lists: Numbers, table: MoveCards) -> tuple[Numbers, Numbers]:
+    """Which slot outputs add to which logits: see `link_outputs`."""
+    moves, outputs = np.empty((2, lists.size * SLOTS), np.int64)
+    found = kernel(link_outputs)(inputs, lists, *table, moves, outputs)
+    return moves[:found], outputs[:found]
 
 
 def link_outputs(

@@ -10,8 +10,8 @@ from typing import Any
 
 from rummy_agents._networks.arrays import ACTIVATIONS
 from rummy_agents._networks.weights import MAX_BYTES, Header, Weights
-from rummy_env._checks import InputError, require, require_extra, shown
 from rummy_env._games import spec_of
+from rummy_env._support.checks import InputError, require, require_extra, shown
 from rummy_env.rules import BaseRules
 
 _MAX_DATA = 2**28  # The settings, which include the last observations.

@@ -13,10 +13,10 @@ import safetensors.numpy
 from pydantic import Field
 
 from rummy_agents._networks.arrays import ACTIVATIONS, Tensors
-from rummy_agents._schema import Schema
-from rummy_env._checks import InputError, one_of, require
-from rummy_env._files import parse_document, write_atomically
+from rummy_agents._support.schema import Schema
 from rummy_env._games import make_rules, spec_of
+from rummy_env._support.checks import InputError, one_of, require
+from rummy_env._support.files import parse_document, write_atomically
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/weights"

@@ -3,16 +3,17 @@
 import numpy as np
 
 from rummy_agents._search.rollouts import play_out
-from rummy_env._checks import whole_number
+from rummy_env._engine import kernels
 from rummy_env._players import require_move
-from rummy_env._seeds import key_of
-from rummy_env.engine import kernels
-from rummy_env.engine.kernels import Numbers
-from rummy_env.game import Game
+from rummy_env._support.arrays import Numbers
+from rummy_env._support.checks import whole_number
+from rummy_env._support.seeds import key_of
+from rummy_env.game import Game, episode_of
 
 DEFAULT_ROLLOUTS = 1500
 MAX_ROLLOUTS = 10_000_000
 
+_BOT = "expert-v0"
 _ROUNDS = 3
 _CONFIDENCE = 1.5  # In standard errors of the paired gain over the rollout bot's move.
 
@@ -31,9 +32,11 @@ class Search:
         self._seed, self._calls = whole_number("seed", seed, 0), 0
 
     def act(self, game: Game) -> int:
-        """Each round plays the moves that are still in the race, and drops the worse ones."""
-        key, bot = self._next_key(game), game._spec.bot_number("expert-v0")
-        usual = game._spec.kernel(kernels.bot_move_with)(game._tables, bot, key, 0)
+        """Each round plays out the remaining moves, and drops the worse ones."""
+        key, episode = self._next_key(game), episode_of(game)
+        usual = episode.spec.kernel(kernels.bot_move_with)(
+            episode.tables, episode.spec.bot_number(_BOT), key, 0
+        )
         others = np.array([action for action in game.legal_actions() if action != usual], np.int64)
         gains = np.empty((len(others), 0), np.int64)
         for rounds_left in range(_ROUNDS, 0, -1):
@@ -57,6 +60,10 @@ class Search:
         )
         return dict(zip(actions, points.mean(axis=1).tolist(), strict=True))
 
+    def seek(self, calls: int) -> None:
+        """Go to the place in its random stream that it has after so many moves."""
+        self._calls = calls
+
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
@@ -66,7 +73,7 @@ class Search:
         return key_of(self._seed << 64 | self._calls, "search")
 
     def _points(self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int) -> Numbers:
-        spec, out = game._spec, np.empty((len(actions), worlds), np.int64)
-        scratch, bot = np.empty(2, spec.table_type), spec.bot_number("expert-v0")
-        spec.kernel(play_out)(game._tables, scratch, actions, bot, key, first_world, out)
+        spec, out = episode_of(game).spec, np.empty((len(actions), worlds), np.int64)
+        scratch, bot = np.empty(2, spec.table_type), spec.bot_number(_BOT)
+        spec.kernel(play_out)(episode_of(game).tables, scratch, actions, bot, key, first_world, out)
         return out

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from rummy_env.bots.outs import partners
-from rummy_env.engine.arranging import FEWEST_CARDS, Board, arrange
-from rummy_env.engine.cardsets import Cards, first, points
-from rummy_env.engine.compiling import compiled
-from rummy_env.engine.flow import house_move, move
-from rummy_env.engine.kernels import Numbers
-from rummy_env.engine.machine import count, lowest
-from rummy_env.engine.resampling import resample
-from rummy_env.engine.streams import below, fork
-from rummy_env.engine.table import Table, Tables
+from rummy_env._engine import interface
+from rummy_env._engine.flow import house_move, move
+from rummy_env._engine.streams import below, fork
+from rummy_env._engine.table import Table, Tables
+from rummy_env._games.one_deck.arranging import FEWEST_CARDS, Board, arrange
+from rummy_env._games.one_deck.cardsets import Cards, first, points
+from rummy_env._games.one_deck.outs import partners
+from rummy_env._jit.compiling import compiled
+from rummy_env._jit.intrinsics import count, lowest
+from rummy_env._support.arrays import Numbers
 
 MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
 # With 3, imagined hands have about the points and the left-over cards of `expert`'s real ones.
@@ -25,7 +25,7 @@ def play_out(
     player, world, table = tables[0].player, scratch[0], scratch[1]
     for index in range(out.shape[1]):
         scratch[0] = tables[0]
-        resample(world, player, fork(key, first_world + index))
+        interface.resample(world, player, fork(key, first_world + index))
         if world.recycles == 0:
             for seat in range(world.players):
                 if seat != player:

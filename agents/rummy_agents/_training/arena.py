@@ -7,14 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
-from rummy_agents._networks.encoding import encoder_for
-from rummy_env._checks import require
-from rummy_env._games.saving import table_from_values, table_to_values
-from rummy_env._players import Turns, as_player
-from rummy_env._seated import LearnerTables
-from rummy_env._seeds import key_of
-from rummy_env.engine.kernels import Flags, Floats, Numbers
-from rummy_env.engine.seating import LEARNER, LINEUP, Report
+from rummy_agents._networks.agent import encoder_for
+from rummy_env._players import LearnerTables, PlayerLike, Report, Turns, as_player
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.seeds import key_of
 
 
 class Arena(VecEnv):
@@ -60,7 +56,7 @@ class Arena(VecEnv):
     def action_masks(self) -> Flags:
         return self._masks
 
-    def moves_of(self, teachers: Sequence[Any]) -> Numbers:
+    def moves_of(self, teachers: Sequence[PlayerLike]) -> Numbers:
         """What each group's teacher would play in the learner's place."""
         return _joined(
             [
@@ -79,26 +75,12 @@ class Arena(VecEnv):
 
     def state(self) -> list[dict[str, Any]]:
         """Every table and who sits at it, as JSON values."""
-        return [
-            {
-                "tables": [table_to_values(group.array.spec, table) for table in group.array.tables],
-                **{name: group.lineups[name].tolist() for name in LINEUP.names or ()},
-            }
-            for group in self.groups
-        ]
+        return [group.state() for group in self.groups]
 
     def restore(self, state: list[dict[str, Any]]) -> Floats:
         """Go back to a `state`, which is checked like any saved game. Gives the inputs at that point."""
         for group, saved in zip(self.groups, state, strict=True):
-            array, lineups = group.array, group.lineups
-            tables = [table_from_values(array.spec, array.rules, values) for values in saved["tables"]]
-            array.tables.view(np.uint8)[:] = np.concatenate([table.view(np.uint8) for table in tables])
-            array.forget()
-            for name in LINEUP.names or ():
-                lineups[name] = saved[name]
-            known = (lineups["occupants"] >= LEARNER) & (lineups["occupants"] < len(group.players))
-            to_move = (lineups["learner"] == array.tables["player"]) & ~array.tables["over"]
-            require(known.all() and to_move.all(), "its seats do not fit its tables")
+            group.restore(saved)
         arrays = [group.array for group in self.groups]
         return self._show([array.view(array.rows, array.movers(array.rows)) for array in arrays])
 

@@ -8,13 +8,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rummy_agents._schema import Schema
-from rummy_agents._yaml import read_yaml
-from rummy_env._checks import InputError, one_of, require, shown, unknown
-from rummy_env._files import check_version
-from rummy_env._games import make_rules
+from rummy_agents._support.schema import Schema
+from rummy_agents._support.yaml import read_yaml
+from rummy_env._games import REWARDS, make_rules
 from rummy_env._players import thresholds
-from rummy_env.engine.match import REWARDS
+from rummy_env._support.checks import InputError, one_of, require, shown, unknown
+from rummy_env._support.files import check_version
 from rummy_env.rules import BaseRules
 
 VERSION = 1

@@ -5,7 +5,7 @@ import numpy as np
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.weights import Weights
 from rummy_agents._training.config import SelfPlayConfig
-from rummy_env.engine.kernels import Flags, Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env.rules import BaseRules
 
 

@@ -10,9 +10,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.buffers import RolloutBuffer
 from torch import Tensor
 
+from rummy_agents._networks.in_torch import Network
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
-from rummy_agents._training.networks import Network
-from rummy_env.engine.kernels import Numbers
+from rummy_env._support.arrays import Numbers
 
 _IMPOSSIBLE = -1e8  # A logit whose probability is 0, and whose entropy term is 0 too, not NaN.
 

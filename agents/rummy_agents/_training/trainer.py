@@ -10,20 +10,20 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
-from rummy_agents._evaluation import resolve_opponents
-from rummy_agents._loading import load
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.weights import Header, Weights
+from rummy_agents._networks.in_torch import build_network, weights_of
+from rummy_agents._networks.weights import Weights
+from rummy_agents._players.agent import Agent, AgentPool
+from rummy_agents._players.loading import load, resolve_opponents
 from rummy_agents._training.arena import Arena
 from rummy_agents._training.config import SELF, Config, Group
 from rummy_agents._training.league import League
-from rummy_agents._training.networks import build_network
 from rummy_agents._training.policy import ListBuffer, ListPolicy
-from rummy_env._checks import InputError, require
-from rummy_env._games import spec_of
-from rummy_env._seated import LearnerTables
-from rummy_env._seeds import derive_seed
-from rummy_env.engine.match import REWARDS
+from rummy_env._games import REWARDS
+from rummy_env._players import LearnerTables, PlayerLike
+from rummy_env._support.checks import InputError, require
+from rummy_env._support.memory import require_memory
+from rummy_env._support.seeds import derive_seed
 
 # Our name for each figure that MaskablePPO logs.
 _PPO_FIGURES = {
@@ -42,7 +42,7 @@ class Trainer:
     `opponents` are live players, with or without weights, to take the place of the config's.
     """
 
-    def __init__(self, config: Config, opponents: Any = None) -> None:
+    def __init__(self, config: Config, opponents: AgentPool | None = None) -> None:
         self.config, self.steps = config, 0
         self.league = League(config.self_play)
         self._random = np.random.default_rng()
@@ -52,11 +52,12 @@ class Trainer:
         groups = [self._seat(group, opponents, history) for group in config.groups]
         ppo = config.ppo
         self.arena = Arena(groups, config.network.kind, config.seed, ppo.reward_scale, ppo.win_bonus)
-        _require_room(config, self.arena)
+        rollout = f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout)"
+        require_memory(4 * config.steps_an_update * self.arena.input_size, rollout)
         _keep_freed_memory()
         with torch.random.fork_rng([]):
             torch.manual_seed(derive_seed(config.seed, "network") % 2**63)
-            self.network = build_network(config.network, config.main_rules)
+            self.network = build_network(config.main_rules, **config.network.model_dump())
         self._model = self._maskable_ppo()
         self.policy: Any = self._model.policy
 
@@ -103,18 +104,8 @@ class Trainer:
         return {"steps": self.steps, "stage": stage, **self.arena.take_totals(), **figures}
 
     def weights(self) -> Weights:
-        config = self.config
-        header = Header(
-            environment=spec_of(config.main_rules).version,
-            rules=[group.rules.to_dict() for group in config.groups],
-            network=config.network.kind,
-            activation=self.network.activation,
-            value_scale=(100 if config.reward == "points" else 1) / config.ppo.reward_scale,
-            steps=self.steps,
-        )
-        return Weights(
-            header, {name: t.cpu().numpy().copy() for name, t in self.network.state_dict().items()}
-        )
+        config, rules = self.config, [group.rules for group in self.config.groups]
+        return weights_of(self.network, rules, config.reward, config.ppo.reward_scale, self.steps)
 
     def agent(self, name: str = "learner") -> LearnedAgent:
         return LearnedAgent(self.weights(), self.config.main_rules, name)
@@ -174,16 +165,18 @@ class Trainer:
         self._random.bit_generator.state = np.random.PCG64(seed).state
         self.league.fill_places(self._random)
         for player in self._stateful:
-            player._calls = self.steps << 20
+            player.seek(self.steps << 20)
 
-    def _player(self, spec: str, group: Group) -> Any:
+    def _player(self, spec: str, group: Group) -> Agent:
         player = load(spec, group.rules, derive_seed(self.config.seed, "opponents"))
-        if hasattr(player, "_calls"):
+        if hasattr(player, "seek"):
             self._stateful.append(player)
         return player
 
-    def _seat(self, group: Group, live: Any, history: bool) -> LearnerTables:
-        opponents = [] if live is None else resolve_opponents(live, group.rules, self.config.seed)
+    def _seat(self, group: Group, live: AgentPool | None, history: bool) -> LearnerTables:
+        opponents: list[tuple[PlayerLike, float]] = []
+        if live is not None:
+            opponents += resolve_opponents(live, group.rules, self.config.seed)
         for spec, weight in group.opponents.items() if live is None else ():
             players = self.league.new_places(group.rules) if spec == SELF else [self._player(spec, group)]
             opponents += [(player, weight / len(players)) for player in players]
@@ -214,8 +207,9 @@ class Trainer:
 
     def _copy_weights(self, spec: str) -> None:
         agent = load(spec, self.config.main_rules)
-        require(isinstance(agent, LearnedAgent), f"start_from needs weights, and {spec} has none")
-        theirs, ours = agent._weights, self.weights()
+        if not isinstance(agent, LearnedAgent):
+            raise InputError(f"start_from needs weights, and {spec} has none")
+        theirs, ours = agent.weights, self.weights()
         shapes = [
             {name: tensor.shape for name, tensor in weights.tensors.items()} for weights in (theirs, ours)
         ]
@@ -250,13 +244,3 @@ def _device(name: str) -> torch.device:
         return torch.zeros(1, device=name).cpu().new_zeros(1, device=name).device
     except Exception as error:
         raise InputError(f"The device {name!r} cannot be used: {str(error).splitlines()[0][:200]}") from None
-
-
-def _require_room(config: Config, arena: Arena) -> None:
-    import psutil
-
-    needed, memory = 4 * config.steps_an_update * arena.input_size, psutil.virtual_memory().total
-    sizes = f"needs {needed / 1e9:,.1f} GB; this machine has {memory / 1e9:,.1f} GB"
-    require(
-        needed < memory, f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout) {sizes}"
-    )

@@ -3,16 +3,17 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rummy_agents._loading import resolve
-from rummy_agents._viewing.seating import odds_and_value
+from rummy_agents._players.agent import Agent, AgentLike
+from rummy_agents._players.loading import resolve
+from rummy_agents._viewing.opinions import odds_and_value
 from rummy_agents._viewing.typed_moves import typed_move
-from rummy_env._checks import InputError, require, shown, whole_number
 from rummy_env._games import spec_of
+from rummy_env._support.checks import InputError, require, shown, whole_number
 from rummy_env.actions import DRAW_STOCK
 from rummy_env.cards import Card, parse_cards
-from rummy_env.game import Game
+from rummy_env.game import Game, episode_of
 from rummy_env.rules import BaseRules
 
 
@@ -65,7 +66,7 @@ def figure(option: Option) -> str:
     return "" if option.points is None else f"{option.points:+.1f} points"
 
 
-def advise(game: Game, agent: Any = "champion", seed: int = 0) -> Advice:
+def advise(game: Game, agent: AgentLike = "champion", seed: int = 0) -> Advice:
     """What `agent` would do as the player to move, from what that player may know."""
     require(isinstance(game, Game), f"advise takes a Game, as from Game.from_position, not {shown(game)}")
     require(not game.is_over, "The game is over, so there is no move to advise")
@@ -82,7 +83,9 @@ def _wins(game: Game, action: int, known: dict[bytes, bool]) -> bool:
     player, after = game.player, game.copy()
     after.play(action)
     if after.hands_played > game.hands_played:
-        return bool(after._table["hands_won"][player] > game._table["hands_won"][player])
+        return bool(
+            episode_of(after).table["hands_won"][player] > episode_of(game).table["hands_won"][player]
+        )
     if after.player != player:
         return False
     view = after.observe(player).tobytes()
@@ -91,7 +94,7 @@ def _wins(game: Game, action: int, known: dict[bytes, bool]) -> bool:
     return known[view]
 
 
-def advice_of(agent: Any, game: Game) -> Advice:
+def advice_of(agent: Agent, game: Game) -> Advice:
     if thought := odds_and_value(agent, game):
         odds, value = thought
         return Advice(agent.name, [Option(game.describe(action), p) for action, p in odds.items()], value)

@@ -4,19 +4,20 @@ import os
 import secrets
 import sys
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from rich.console import Console
 
-from rummy_agents._viewing.seating import agent_list, rules_for
-from rummy_agents._viewing.sitting import Sitting
-from rummy_agents._viewing.terminal import coloured
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._viewing.opinions import agent_list, rules_for
+from rummy_agents._viewing.session import PlaySession
 from rummy_agents._viewing.watching import SPEED, Replay, checked_output, checked_speed
-from rummy_env._checks import InputError, require_extra, whole_number
-from rummy_env._files import PathLike
 from rummy_env._games import spec_of
 from rummy_env._players import PlayerError
+from rummy_env._support.checks import InputError, require_extra, whole_number
+from rummy_env._support.files import PathLike
+from rummy_env.render._terminal import coloured
 from rummy_env.render._text import last_move, text_of
 from rummy_env.render._view import View
 from rummy_env.rules import BaseRules
@@ -29,11 +30,11 @@ _PROMPTS = {
 
 
 def play(
-    *opponents: Any,
+    *opponents: AgentLike | Sequence[AgentLike],
     rules: BaseRules | None = None,
     seed: int | None = None,
     seat: int = 0,
-    hint: Any = "champion",
+    hint: AgentLike = "champion",
     out: PathLike | None = None,
     terminal: bool = False,
     port: int = 0,
@@ -52,13 +53,13 @@ def play(
     speed, file = checked_speed(speed), None if out is None else checked_output(out, [".json"])
     if not terminal:
         require_extra("web", "Playing in the browser", "starlette", "uvicorn")
-    sitting = Sitting(agents, rules, seat, seed, hint, file)
+    session = PlaySession(agents, rules, seat, seed, hint, file)
     with suppress(KeyboardInterrupt, EOFError):
         if terminal:
-            _in_terminal(sitting)
+            _in_terminal(session)
         else:
-            _in_browser(sitting, port, browser, speed)
-    return sitting.last_played()
+            _in_browser(session, port, browser, speed)
+    return session.last_played()
 
 
 def _players(rules: BaseRules) -> int:
@@ -66,10 +67,10 @@ def _players(rules: BaseRules) -> int:
     return rules.players
 
 
-def _in_browser(sitting: Sitting, port: int, browser: bool, speed: float) -> None:
+def _in_browser(session: PlaySession, port: int, browser: bool, speed: float) -> None:
     from rummy_agents._viewing.server import serving
 
-    with serving(sitting, port, speed) as (address, stopped):
+    with serving(session, port, speed) as (address, stopped):
         print(f"Play at {address} (Ctrl-C stops)", flush=True)
         has_desktop = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
         if browser and has_desktop:
@@ -78,42 +79,42 @@ def _in_browser(sitting: Sitting, port: int, browser: bool, speed: float) -> Non
             pass
 
 
-def _in_terminal(sitting: Sitting) -> None:
+def _in_terminal(session: PlaySession) -> None:
     console = Console(soft_wrap=True)
 
     def say(text: str) -> None:
         console.print(coloured(text, console))
 
-    say(_turn(sitting, []))
-    while (line := input(_PROMPTS[sitting.waits_for]).strip()).lower() not in ("quit", "q", "exit"):
+    say(_turn(session, []))
+    while (line := input(_PROMPTS[session.waits_for]).strip()).lower() not in ("quit", "q", "exit"):
         try:
-            say(_answer(sitting, line))
+            say(_answer(session, line))
         except PlayerError:
             raise
         except (InputError, OSError) as error:
             say(str(error))
 
 
-def _answer(sitting: Sitting, line: str) -> str:
+def _answer(session: PlaySession, line: str) -> str:
     word, _, rest = line.partition(" ")
-    word, legal = word.lower(), sitting.legal()
+    word, legal = word.lower(), session.legal()
     if word == "hint":
-        return str(sitting.hint())
+        return str(session.hint())
     if word == "save":
         file = os.path.expanduser(rest.strip().strip("'\""))  # noqa: PTH111 - it takes any text
-        sitting.record().save(file)
+        session.record().save(file)
         return f"Wrote {file}"
     if word == "new":
-        return _turn(sitting, sitting.new_game())
+        return _turn(session, session.new_game())
     if not line:
-        return _turn(sitting, sitting.deal() if sitting.waits_for == "deal" else [])
+        return _turn(session, session.deal() if session.waits_for == "deal" else [])
     if line.isdecimal() and len(line) < 9 and legal:
         line = str(legal[whole_number("A move's number", int(line), 1, len(legal)) - 1])
-    return _turn(sitting, sitting.play(line))
+    return _turn(session, session.play(line))
 
 
-def _turn(sitting: Sitting, views: list[View]) -> str:
+def _turn(session: PlaySession, views: list[View]) -> str:
     """What has happened, the table, and the legal moves."""
-    moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(sitting.legal(), 1)]
+    moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(session.legal(), 1)]
     menu = ["".join(moves[start : start + 3]).rstrip() for start in range(0, len(moves), 3)]
-    return "\n".join([*(last_move(view) for view in views if view.moves), "", text_of(sitting.view()), *menu])
+    return "\n".join([*(last_move(view) for view in views if view.moves), "", text_of(session.view()), *menu])

@@ -19,12 +19,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from rummy_agents._viewing import pages
 from rummy_agents._viewing.advice import figure
-from rummy_agents._viewing.sitting import Sitting
+from rummy_agents._viewing.session import PlaySession
 from rummy_agents._viewing.watching import Replay
-from rummy_env._checks import InputError
 from rummy_env._players import PlayerError
+from rummy_env._support.checks import InputError
+from rummy_env.render._pages import play_page, to_json
 from rummy_env.render._view import View
 
 MAX_BODY = 1024
@@ -35,14 +35,14 @@ _HINTED_MOVES = 3
 
 
 @contextmanager
-def serving(sitting: Sitting, port: int, speed: float) -> Iterator[tuple[str, threading.Event]]:
+def serving(session: PlaySession, port: int, speed: float) -> Iterator[tuple[str, threading.Event]]:
     """The page's address, and an event for its Quit button. A thread serves, since a notebook has a loop."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(f"Cannot listen on port {port}: {error.strerror}") from None
     stopped = threading.Event()
-    app = make_app(sitting, speed, stopped)
+    app = make_app(session, speed, stopped)
     settings = uvicorn.Config(app, log_config=None, ws="none", lifespan="off", timeout_graceful_shutdown=2)
     server = uvicorn.Server(settings)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -55,31 +55,31 @@ def serving(sitting: Sitting, port: int, speed: float) -> Iterator[tuple[str, th
             thread.join()
 
 
-def make_app(sitting: Sitting, speed: float, stopped: threading.Event) -> Starlette:
+def make_app(session: PlaySession, speed: float, stopped: threading.Event) -> Starlette:
     """No handler waits once it has its request, so each sees and leaves the game whole."""
-    page = pages.play_page()
+    page = play_page()
 
     async def home(request: Request) -> Response:
         return Response(page, headers=_HEADERS, media_type="text/html")
 
     async def state(request: Request) -> Response:
-        return _json(_state(sitting, speed))
+        return _json(_state(session, speed))
 
     async def act(request: Request) -> Response:
         command, body = request.path_params["command"], await _body(request)
         if command == "quit":
             stopped.set()
             return _json({})
-        if body.get("step") != sitting.step:
-            return _json(_state(sitting, speed) | {"problem": "The game has moved on in another tab"})
-        return _json(_outcome(sitting, speed, command, body))
+        if body.get("step") != session.step:
+            return _json(_state(session, speed) | {"problem": "The game has moved on in another tab"})
+        return _json(_outcome(session, speed, command, body))
 
     async def record(request: Request) -> Response:
         headers = _HEADERS | {"Content-Disposition": 'attachment; filename="rummy-record.json"'}
-        return Response(_finished(sitting).to_json(), headers=headers, media_type="application/json")
+        return Response(_finished(session).to_json(), headers=headers, media_type="application/json")
 
     async def replay(request: Request) -> Response:
-        return Response(_finished(sitting).to_html(), headers=_HEADERS, media_type="text/html")
+        return Response(_finished(session).to_html(), headers=_HEADERS, media_type="text/html")
 
     routes = [Route("/", home), Route("/state", state), Route("/record", record), Route("/replay", replay)]
     routes.append(Route("/do/{command}", act, methods=["POST"]))
@@ -119,15 +119,15 @@ async def _body(request: Request) -> dict[str, Any]:
     return body
 
 
-def _outcome(sitting: Sitting, speed: float, command: str, body: dict[str, Any]) -> dict[str, Any]:
+def _outcome(session: PlaySession, speed: float, command: str, body: dict[str, Any]) -> dict[str, Any]:
     """A move that the rules refuse is an ordinary answer, with the reason in `problem`."""
     try:
         if command == "hint":
-            return _state(sitting, speed) | {"hint": _hint(sitting)}
+            return _state(session, speed) | {"hint": _hint(session)}
         if command == "move" and isinstance(body.get("move"), str):
-            return _state(sitting, speed, sitting.play(body["move"]))
+            return _state(session, speed, session.play(body["move"]))
         if command in ("deal", "new"):
-            return _state(sitting, speed, sitting.deal() if command == "deal" else sitting.new_game())
+            return _state(session, speed, session.deal() if command == "deal" else session.new_game())
     except PlayerError as error:  # Its message may name an opponent's cards.
         print(error, file=sys.stderr)
         problem = "An agent failed to move: the terminal says why"
@@ -137,22 +137,22 @@ def _outcome(sitting: Sitting, speed: float, command: str, body: dict[str, Any])
         problem = f"The record was not saved: {error.strerror}"
     else:
         raise HTTPException(400, "Unknown command, or a move that is not a text")
-    return _state(sitting, speed) | {"problem": problem}
+    return _state(session, speed) | {"problem": problem}
 
 
-def _state(sitting: Sitting, speed: float, views: Sequence[View] = ()) -> dict[str, Any]:
+def _state(session: PlaySession, speed: float, views: Sequence[View] = ()) -> dict[str, Any]:
     return {
-        "step": sitting.step,
+        "step": session.step,
         "speed": speed,
-        "views": views or [sitting.view()],
-        "waits_for": sitting.waits_for,
-        "verbs": {action.verb: bool(action.cards) for action in sitting.game.actions},
-        "legal": [action._asdict() for action in sitting.legal()],
+        "views": views or [session.view()],
+        "waits_for": session.waits_for,
+        "verbs": {action.verb: bool(action.cards) for action in session.game.actions},
+        "legal": [action._asdict() for action in session.legal()],
     }
 
 
-def _hint(sitting: Sitting) -> dict[str, Any]:
-    advice, actions = sitting.hint(), sitting.game.actions
+def _hint(session: PlaySession) -> dict[str, Any]:
+    advice, actions = session.hint(), session.game.actions
     ranked = [option for option in advice.moves[:_HINTED_MOVES] if figure(option)] or advice.moves[:1]
     return {
         "agent": advice.agent,
@@ -161,11 +161,11 @@ def _hint(sitting: Sitting) -> dict[str, Any]:
     }
 
 
-def _finished(sitting: Sitting) -> Replay:
-    if not sitting.game.is_over:
+def _finished(session: PlaySession) -> Replay:
+    if not session.game.is_over:
         raise HTTPException(403, "A record shows every card, so it is given once the game is over")
-    return sitting.record()
+    return session.record()
 
 
 def _json(value: Any) -> Response:
-    return Response(pages.to_json(value), headers=_HEADERS, media_type="application/json")
+    return Response(to_json(value), headers=_HEADERS, media_type="application/json")

@@ -1,15 +1,15 @@
 """Moves as a person gives them, and why one cannot be made."""
 
-from rummy_env._checks import IllegalMoveError, InputError, require
+from rummy_env._support.checks import IllegalMoveError, InputError, require
 from rummy_env.cards import parse_cards
-from rummy_env.game import Game
+from rummy_env.game import Game, episode_of
 
 
 def typed_move(game: Game, move: str) -> int:
     """The legal action that `move` stands for. A lay-off needs no place if it fits only one."""
     action = _meant(game, move)
     if action not in game.legal_actions():
-        raise IllegalMoveError(f"You cannot {move.strip()}: {game._why_illegal(action)}")
+        raise IllegalMoveError(f"You cannot {move.strip()}: {episode_of(game).why_illegal(action)}")
     return action
 
 
@@ -28,6 +28,6 @@ def _meant(game: Game, move: str) -> int:
     legal = [n for n in meant if n in game.legal_actions()]
     require(len(legal) < 2, f"{cards[0]} fits both a set and a run: choose which")
     if not legal and len(meant) > 1:
-        reasons = dict.fromkeys(game._why_illegal(action) for action in meant)
+        reasons = dict.fromkeys(episode_of(game).why_illegal(action) for action in meant)
         raise InputError(f"You cannot {move.strip()}: {', and '.join(reasons)}")
     return (legal or meant)[0]

@@ -10,13 +10,16 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from rummy_agents._viewing import pages, terminal
-from rummy_agents._viewing.seating import Seated, agent_list, rules_for
-from rummy_env._checks import InputError, one_of, require, require_extra, shown, whole_number
-from rummy_env._files import PathLike, write_atomically
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._support.progress import progress_bar
+from rummy_agents._viewing.opinions import AgentSeats, agent_list, rules_for
+from rummy_env._support.checks import InputError, one_of, require, require_extra, shown, whole_number
+from rummy_env._support.files import PathLike, write_atomically
 from rummy_env.game import Game
 from rummy_env.records import Record
-from rummy_env.render._view import checked_seat
+from rummy_env.render._pages import inline, replay_page
+from rummy_env.render._terminal import show_in_terminal
+from rummy_env.render._view import checked_seat, count_views
 from rummy_env.rules import BaseRules
 
 SPEED = 1.5  # Moves a second.
@@ -38,20 +41,21 @@ class Replay(Record):
         elif path.suffix.lower() == ".html":
             write_atomically(path, self.to_html())
         else:
-            from rummy_agents._viewing.video import write_video
+            from rummy_env.render._video import write_video
 
-            write_video(self, path, self.seat, self.speed, progress)
+            with progress_bar("Drawing", count_views(self), progress) as update:
+                write_video(self, path, self.seat, self.speed, update)
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
-        return pages.replay_page(self, self.seat, self.speed)
+        return replay_page(self, self.seat, self.speed)
 
     def _repr_html_(self) -> str:
-        return pages.inline(self.to_html())
+        return inline(self.to_html())
 
 
 def watch(
-    *agents: Any,
+    *agents: AgentLike | Sequence[AgentLike],
     rules: BaseRules | None = None,
     seed: int = 0,
     out: PathLike | None = None,
@@ -69,7 +73,7 @@ def watch(
     game = Game(rules_for(rules, len(players)), whole_number("seed", seed, 0))
     _check_showing(out, speed, show)
     checked_seat(seat, game)
-    seated = Seated(dict(enumerate(players)), game.rules, seed, sample)
+    seated = AgentSeats(dict(enumerate(players)), game.rules, seed, sample)
     while not game.is_over:
         seated.move(game)
     return _present(Replay(game, seated.names, seated.opinions), out, seat, speed, show, progress)
@@ -141,11 +145,11 @@ def _present(
     if show is None or (show == "auto" and (out is not None or "ipykernel" in sys.modules)):
         return result
     if show != "terminal" and _can_open_window():
-        from rummy_agents._viewing.window import show_in_window
+        from rummy_env.render._window import show_in_window
 
         show_in_window(result, result.seat, result.speed)
     else:
-        terminal.show(result, result.seat, result.speed)
+        show_in_terminal(result, result.seat, result.speed)
     return result
 
 

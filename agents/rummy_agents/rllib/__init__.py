@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from rummy_agents.rllib._starting import local_ray
-from rummy_env._checks import require_extra
+from rummy_env._support.checks import require_extra
 
 if TYPE_CHECKING:
     from rummy_agents.rllib._parts import MaskedModule, RummyMultiAgentEnv

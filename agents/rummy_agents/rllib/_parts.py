@@ -10,7 +10,7 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from torch import Tensor, nn
 
-from rummy_env._seeds import derive_seed
+from rummy_env._support.seeds import derive_seed
 from rummy_env.envs.multi_agent import RummyAECEnv
 
 _ILLEGAL = -1e9  # Not minus infinity: an entropy would be 0 times infinity, and a last mask allows nothing.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rummy_env._checks import require, require_extra, whole_number
+from rummy_env._support.checks import require, require_extra, whole_number
 
 _SWITCHES = {
     "RAY_USAGE_STATS_ENABLED": "0",

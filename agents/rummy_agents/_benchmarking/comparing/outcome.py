@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import Field
 
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._schema import Schema
-from rummy_env._checks import InputError, require
-from rummy_env._files import parse_document, read_text, write_atomically
+from rummy_agents._support.result_files import RESULT
+from rummy_agents._support.schema import Schema
+from rummy_env._support.checks import InputError, require
+from rummy_env._support.files import parse_document, read_text, write_atomically
 
 FORMAT = "rummy-env/trial"
 VERSION = 1
-RESULT = "result.json"
 
 _MAX_BYTES = 2**20
 

@@ -12,10 +12,10 @@ from pydantic import BeforeValidator, Field
 
 from rummy_agents._benchmarking.learners import checked_settings
 from rummy_agents._benchmarking.tasks import Task, task_named
-from rummy_agents._schema import Schema
+from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import Options, config_values, set_dotted, shipped_configs
-from rummy_env._checks import InputError, require, shown, whole_number
-from rummy_env._files import check_version
+from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._support.files import check_version
 
 VERSION = 1
 MAX_SEEDS = 1000

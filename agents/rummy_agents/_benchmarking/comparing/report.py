@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._benchmarking.comparing.summary import METRICS, Comparison, tables_of
-from rummy_agents._benchmarking.tables import escaped, markdown
-from rummy_agents._csv import csv_text
-from rummy_agents._pictures import colour, legend, new_figure, save_figure, steps_axis
-from rummy_env._files import write_atomically
+from rummy_agents._support.csv import csv_text
+from rummy_agents._support.figures import colour, legend, new_figure, save_figure, steps_axis
+from rummy_agents._support.text_tables import escaped, markdown
+from rummy_env._support.files import write_atomically
 
 _COST = ("steps", "seconds", "cpu_seconds")
 _COLUMNS = {

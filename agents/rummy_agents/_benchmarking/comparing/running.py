@@ -8,13 +8,12 @@ from typing import Any
 
 from rummy_agents._benchmarking.comparing.outcome import finished
 from rummy_agents._benchmarking.comparing.plan import Job, plan_jobs
+from rummy_agents._benchmarking.comparing.processes import LOG, run_jobs
 from rummy_agents._benchmarking.comparing.summary import SUMMARY, Comparison, require_task, summarise
-from rummy_agents._benchmarking.comparing.workers import LOG, run_jobs
-from rummy_agents._folders import require_empty
-from rummy_agents._progress import progress_bar
-from rummy_agents._training.folder import locked
-from rummy_env._checks import require_extra, whole_number
-from rummy_env._files import PathLike
+from rummy_agents._support.folders import locked, require_empty
+from rummy_agents._support.progress import progress_bar
+from rummy_env._support.checks import require_extra, whole_number
+from rummy_env._support.files import PathLike
 
 MAX_WORKERS = 256
 

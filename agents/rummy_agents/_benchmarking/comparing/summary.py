@@ -9,10 +9,10 @@ from typing import Any
 
 from rummy_agents._benchmarking.comparing.outcome import finished
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._benchmarking.tables import Table, aligned
-from rummy_agents._statistics import chance_of_improvement, mean_interval
-from rummy_env._checks import InputError, require
-from rummy_env._files import parse_document, read_text, write_atomically
+from rummy_agents._evaluation.intervals import chance_of_improvement, mean_interval
+from rummy_agents._support.text_tables import TextTable, aligned
+from rummy_env._support.checks import InputError, require
+from rummy_env._support.files import parse_document, read_text, write_atomically
 
 FORMAT = "rummy-env/comparison"
 VERSION = 1
@@ -55,7 +55,7 @@ class Comparison:
         return "\n\n".join([f"{self.task}: {count}, in {self.path}", *tables])
 
 
-def tables_of(comparison: Comparison) -> tuple[Table, Table]:
+def tables_of(comparison: Comparison) -> tuple[TextTable, TextTable]:
     label, form = METRICS[comparison.metric]
     scores = [["algorithm", "seeds", label, "95% interval", "steps", "CPU seconds"]]
     for row in comparison.algorithms:

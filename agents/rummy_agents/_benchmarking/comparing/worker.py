@@ -16,18 +16,17 @@ import torch
 
 from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._benchmarking.comparing.workers import ERROR, POSITION
+from rummy_agents._benchmarking.comparing.processes import ERROR, POSITION
 from rummy_agents._benchmarking.curves import CurveLog
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.tasks import final_score
 from rummy_agents._benchmarking.trial import Trial, follow
-from rummy_agents._loading import LAST_WEIGHTS
 from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._support.result_files import LAST_WEIGHTS
 from rummy_env import __version__
-from rummy_env._checks import FAILURES, InputError
-from rummy_env._files import write_atomically
+from rummy_env._support.checks import FAILURES, InputError
+from rummy_env._support.files import write_atomically
 
-_CURVE_SHARE = 20  # A point of the curve plays this many times fewer deals than the final score.
 _LIBRARIES = ("numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
@@ -51,12 +50,12 @@ def run(job: Job, folder: Path) -> Outcome:
     for seed_with in (random.seed, np.random.seed, torch.manual_seed):
         seed_with(job.seed)
     task, log, curve = job.task, CurveLog(folder), []
-    trial, deals = Trial(task, job.seed, folder), max(1, task.deals // _CURVE_SHARE)
-    for player, spent, evaluation in follow(trial, find_learner(job.learner), job.settings, deals):
+    trial = Trial(task, job.seed, folder)
+    for player, spent, evaluation in follow(trial, find_learner(job.learner), job.settings):
         log.add(spent, evaluation)
         curve.append(Point(**spent, score=getattr(evaluation, task.metric)))
         if isinstance(player, LearnedAgent):
-            player._weights.save(folder / LAST_WEIGHTS)
+            player.weights.save(folder / LAST_WEIGHTS)
     final = final_score(player, task, rows=folder / "deals.csv")
     versions = {"rummy-env": __version__, "python": platform.python_version()}
     return Outcome(

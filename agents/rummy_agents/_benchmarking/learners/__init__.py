@@ -6,8 +6,8 @@ from typing import Any
 
 from rummy_agents._benchmarking.learners.settings import SETTINGS
 from rummy_agents._benchmarking.trial import Learner
-from rummy_agents._importing import import_attribute
-from rummy_env._checks import InputError, require, shown, unknown
+from rummy_agents._support.importing import import_attribute
+from rummy_env._support.checks import InputError, require, shown, unknown
 
 
 def find_learner(source: Any) -> Learner:

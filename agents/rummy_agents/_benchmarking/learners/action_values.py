@@ -10,16 +10,14 @@ from torch import Tensor, nn
 from rummy_agents._benchmarking.learners.settings import ValueSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._networks.in_torch import build_network, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
-from rummy_agents._networks.weights import Header, Weights
 from rummy_agents._training.arena import Arena
-from rummy_agents._training.networks import build_network
-from rummy_env._checks import require
-from rummy_env._games import spec_of
-from rummy_env._seated import LearnerTables
-from rummy_env._seeds import derive_seed
-from rummy_env.engine.kernels import Floats, Numbers
-from rummy_env.engine.match import REWARDS
+from rummy_env._games import REWARDS, spec_of
+from rummy_env._players import LearnerTables
+from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.checks import require
+from rummy_env._support.seeds import derive_seed
 
 ILLEGAL = -1e8  # The value of a move that the mask forbids.
 
@@ -30,7 +28,7 @@ class MaskedArena(Arena):
     def __init__(self, trial: Trial, settings: ValueSettings) -> None:
         task, self._trial = trial.task, trial
         reward = REWARDS.index(task.reward)
-        tables = LearnerTables(task.rules, settings.tables, trial._opponents(), reward=reward)
+        tables = LearnerTables(task.rules, settings.tables, trial.opponents(), reward=reward)
         super().__init__([tables], settings.network.kind, trial.seed, settings.reward_scale)
         size = self.input_size + _mask_bytes(tables.array.action_count)
         self.observation_space = spaces.Box(-np.inf, np.inf, (size,), np.float32)
@@ -59,7 +57,7 @@ class ActionValues(nn.Module):
         self._actions = len(spec_of(trial.task.rules).actions)
         with torch.random.fork_rng([]):
             torch.manual_seed(derive_seed(trial.seed, "network") % 2**63)
-            self.network = build_network(settings.network, trial.task.rules)
+            self.network = build_network(trial.task.rules, **settings.network.model_dump())
 
     def listed(self, rows: Tensor) -> tuple[Numbers, Tensor]:
         """Each row's legal moves, and their values."""
@@ -79,18 +77,10 @@ class ActionValues(nn.Module):
         return lists[np.arange(len(rows)), places]
 
     def agent(self, name: str, steps: int) -> LearnedAgent:
-        task, tensors = self._task, {key: t.numpy().copy() for key, t in self.network.state_dict().items()}
-        finite = all(np.isfinite(tensor).all() for tensor in tensors.values())
+        task, finite = self._task, all(parameter.isfinite().all() for parameter in self.parameters())
         require(finite, f"Training diverged at step {steps:,}: lower the learning rate or the reward scale")
-        header = Header(
-            environment=spec_of(task.rules).version,
-            rules=[task.rules.to_dict()],
-            network=self._settings.network.kind,
-            activation=self.network.activation,
-            value_scale=(100 if task.reward == "points" else 1) / self._settings.reward_scale,
-            steps=steps,
-        )
-        return LearnedAgent(Weights(header, tensors), task.rules, name)
+        weights = weights_of(self.network, [task.rules], task.reward, self._settings.reward_scale, steps)
+        return LearnedAgent(weights, task.rules, name)
 
 
 def _mask_bytes(actions: int) -> int:

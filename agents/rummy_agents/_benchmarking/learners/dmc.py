@@ -10,8 +10,8 @@ from rummy_agents._benchmarking.learners.action_values import ActionValues, Mask
 from rummy_agents._benchmarking.learners.settings import DmcSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_env._seeds import derive_seed
-from rummy_env.engine.kernels import Flags, Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.seeds import derive_seed
 
 _MAX_GRADIENT_NORM = 10
 

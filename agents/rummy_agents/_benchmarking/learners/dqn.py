@@ -15,7 +15,7 @@ from rummy_agents._benchmarking.learners.action_values import ILLEGAL, ActionVal
 from rummy_agents._benchmarking.learners.settings import DqnSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_env._seeds import derive_seed
+from rummy_env._support.seeds import derive_seed
 
 
 class _QNetwork(nn.Module):

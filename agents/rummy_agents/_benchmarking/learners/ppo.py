@@ -15,7 +15,7 @@ def learn(trial: Trial, **settings: Any) -> Iterator[LearnedAgent]:
     keys["ppo"] = {key: keys.pop(key) for key in PpoConfig.model_fields}
     keys |= {"seed": trial.seed, "steps": task.steps, "rules": task.rules.to_dict(), "reward": task.reward}
     config = Config.checked(keys)
-    trainer = Trainer(config, trial._opponents())
+    trainer = Trainer(config, trial.opponents())
     trainer.start()
     while trial.steps_left >= config.steps_an_update:
         trial.spend(config.steps_an_update)

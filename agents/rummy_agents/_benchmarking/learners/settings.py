@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from rummy_agents._schema import Schema
+from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import ImitationConfig, NetworkConfig, PpoConfig, Share, Tables
 
 

@@ -1,0 +1,1 @@
+"""From a spec or a live object to an agent."""

@@ -1,0 +1,113 @@
+"""From a spec, such as a name or a path, to a player."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._networks.stock_zip import read_stock_zip
+from rummy_agents._networks.weights import Weights
+from rummy_agents._players.agent import Agent, AgentLike, AgentPool
+from rummy_agents._players.external import ExternalAgent
+from rummy_agents._search import Search
+from rummy_agents._support.importing import import_attribute
+from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS
+from rummy_env._games import rules_or_default, spec_of
+from rummy_env._players import HouseBot, with_weights
+from rummy_env._support.checks import FAILURES, InputError, flag, require, shown, unknown, whole_number
+from rummy_env.rules import BaseRules
+
+_SHIPPED = Path(__file__).parents[1] / "shipped"
+
+
+def load(
+    spec: str | os.PathLike[str], rules: BaseRules | None = None, seed: int = 0, sample: bool = False
+) -> Any:
+    """A picklable player with `act(game)`.
+
+    `spec` is a house bot, `search` (or `search:ROLLOUTS`), `champion`, a run folder, a weights file,
+    a stock MaskablePPO `.zip`, or `module:attribute`. A name comes before a path: write `./expert`
+    for a folder of that name. With `sample`, a learned player draws its moves instead of taking the best.
+    """
+    require(isinstance(spec, str | os.PathLike), f"An agent's spec is a name or a path, not {shown(spec)}")
+    rules, seed, sample = rules_or_default(rules), whole_number("seed", seed, 0), flag("sample", sample)
+    text, bots, shipped = os.fspath(spec), spec_of(rules).bot_names(), _shipped(rules)
+    if isinstance(spec, str):
+        if spec in bots:
+            return HouseBot(spec, rules, seed)
+        if spec in shipped:
+            return _learned(shipped[spec], shipped[spec].stem, rules, seed, sample)
+        if search := re.fullmatch(r"search(?:-v0)?(?::(\d{1,12}))?", spec):
+            return Search(seed=seed) if search[1] is None else Search(int(search[1]), seed)
+    path = os.path.expanduser(text)  # noqa: PTH111 - unlike Path's methods, these take any text
+    if os.path.exists(path) and not text.endswith(".py"):  # noqa: PTH110
+        return _learned(Path(path), text, rules, seed, sample)
+    if re.search(r"\.py$|:[^\W\d][\w.]*$", text) and not text.startswith("search:"):
+        return resolve(_imported(text, rules), rules, seed, sample)
+    if re.search(r"[/\\]|\.(zip|safetensors)$", text):
+        where = "" if Path(path).is_absolute() else f" in {Path.cwd()}"
+        raise InputError(f"There is no file or folder {text!r}{where}")
+    names = [name for name in (*bots, "search", *shipped) if "-v" not in name]
+    raise unknown("agent", text, names, "; or a run folder, a weights file, a .zip or module:attribute")
+
+
+def resolve(agent: AgentLike, rules: BaseRules, seed: int = 0, sample: bool = False) -> Agent:
+    """A spec is loaded, and a live player is given `name` and `act` if it lacks them.
+
+    With `sample`, a live learned player is left as it is, and a twin that draws its moves is returned.
+    """
+    if isinstance(agent, str | os.PathLike):
+        return load(agent, rules, seed, sample)
+    if isinstance(agent, LearnedAgent) and sample and not agent.sample:
+        return LearnedAgent(agent.weights, agent.rules, agent.name, seed, sample)
+    if isinstance(agent, HouseBot | LearnedAgent | Search):
+        return agent
+    external = agent if isinstance(agent, ExternalAgent) else ExternalAgent(agent, rules)
+    return external.drawing(rules, seed) if sample else external
+
+
+def resolve_opponents(
+    source: AgentPool, rules: BaseRules, seed: int, sample: bool = False
+) -> list[tuple[Agent, Any]]:
+    """Specs or live players, alone, in a list or with weights, as `(agent, weight)`."""
+    pairs = enumerate(with_weights(source))
+    return [(resolve(player, rules, seed + n, sample), weight) for n, (player, weight) in pairs]
+
+
+def describe(player: Agent) -> dict[str, Any]:
+    """Shipped players carry their version in their name."""
+    version = getattr(player, "version", player.name)
+    moves = {True: "sampled", False: "best", None: "its own"}[getattr(player, "sample", None)]
+    return {"name": player.name, "version": None if version is None else str(version), "moves": moves}
+
+
+def _shipped(rules: BaseRules) -> dict[str, Path]:
+    """The weights that ship for this game, by versioned name, and the newest by its bare name."""
+    files = sorted(
+        (_SHIPPED / rules.game).glob("*-v*.safetensors"), key=lambda file: (len(file.stem), file.stem)
+    )
+    return {name: file for file in files for name in (file.stem.rpartition("-v")[0], file.stem)}
+
+
+def _learned(path: Path, name: str, rules: BaseRules, seed: int, sample: bool) -> LearnedAgent:
+    if path.is_dir():
+        files = [path / file for file in (BEST_WEIGHTS, LAST_WEIGHTS) if (path / file).exists()]
+        require(files, f"The folder {path} has no {BEST_WEIGHTS} or {LAST_WEIGHTS}: is it a run folder?")
+        path = files[0]
+    try:
+        weights = read_stock_zip(path, rules) if path.suffix.lower() == ".zip" else Weights.load(path)
+        weights.require_fit(rules, name)
+        return LearnedAgent(weights, rules, name, seed, sample)
+    except InputError as error:
+        raise InputError(f"Cannot use the weights {name}: {error}") from None
+
+
+def _imported(spec: str, rules: BaseRules) -> Agent:
+    found = import_attribute(spec)
+    if isinstance(found, type):
+        try:
+            found = found()
+        except FAILURES as error:
+            raise InputError(f"Cannot make a {spec} without arguments: {error}") from error
+    return found if isinstance(found, HouseBot | LearnedAgent | Search) else ExternalAgent(found, rules, spec)

@@ -1,0 +1,1 @@
+"""CSV, YAML, schemas, progress bars, figures and folders. Nothing here knows Rummy."""

@@ -1,0 +1,36 @@
+"""From `module:attribute` to the object."""
+
+import importlib
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from rummy_env._support.checks import FAILURES, InputError, require, shown, unknown
+
+
+def import_attribute(spec: str) -> Any:
+    """The current folder is searched last, so that no file in it takes the place of a library."""
+    module, _, attribute = spec.partition(":")
+    require(
+        re.fullmatch(r"\w[\w.-]*:[\w.]+", spec) and not module.endswith(".py"),
+        f"{shown(spec)} is not module:attribute. For `play` in bots/mine.py, write bots.mine:play",
+    )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        found = importlib.import_module(module)
+    except FAILURES as error:
+        raise InputError(f"Cannot import {module}: {type(error).__name__}: {error}") from error
+    own, imported = Path(f"{module}.py"), getattr(found, "__file__", None) or ""
+    is_hidden = own.is_file() and own.resolve() != Path(imported).resolve()
+    for part in attribute.split("."):
+        if not hasattr(found, part):
+            require(
+                not is_hidden, f"An installed module is also named {module}, and hides {own}: rename yours"
+            )
+            names = [name for name in dir(found) if name[0] != "_"]
+            raise unknown(f"attribute of {module}:", part, names[:30])
+        found = getattr(found, part)
+    return found

@@ -1,0 +1,101 @@
+"""Reading YAML that anyone may have written."""
+
+import re
+from typing import Any
+
+import yaml
+
+from rummy_env._support.checks import InputError, require, shown
+from rummy_env._support.files import PathLike, read_text
+
+MAX_BYTES = 65_536
+MAX_DEPTH = 10
+MAX_VALUES = 10_000  # With aliases written out.
+
+_DIGITS = r"[0-9][0-9_]{0,99}"
+
+
+class _Loader(yaml.SafeLoader):
+    """Numbers read as people mean them (`3e-4`, `1e6`, `010`), and no key may come twice."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        seen: set[str] = set()
+        for key in keys:
+            require(key not in seen, f"the key {shown(key)} comes twice")
+            seen.add(key)
+        return super().construct_mapping(node, deep)
+
+    def construct_number(self, node: Any) -> Any:
+        text = node.value.replace("_", "")
+        if re.fullmatch(f"[-+]?{_DIGITS}", text):
+            return int(text)
+        try:
+            number = float(text)
+        except ValueError:
+            return node.value
+        return int(number) if "e" in text.lower() and number.is_integer() else number
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(rf"[-+]?({_DIGITS}\.?[0-9_]*|\.{_DIGITS})([eE][-+]?[0-9]+)?$"),
+    list("-+.0123456789"),
+)
+for _tag in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_number)
+
+
+def parse_yaml(text: str) -> Any:
+    require(len(text) <= MAX_BYTES, f"it is larger than the limit of {MAX_BYTES:,} bytes")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # As text pasted from a web page has them.
+    try:
+        depth = 0
+        for event in yaml.parse(text, _Loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            require(depth <= MAX_DEPTH, f"it is nested deeper than the limit of {MAX_DEPTH}")
+        root = yaml.compose(text, _Loader)
+        _require_few_values(root)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"it is not valid YAML{line}: {error.problem or error.context}") from None
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def read_yaml(path: PathLike, what: str) -> dict[str, Any]:
+    text = read_text(path, what, MAX_BYTES)
+    try:
+        values = parse_yaml(text)
+        require(isinstance(values, dict), "it must be a mapping of keys to values")
+    except InputError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error}") from None
+    return values
+
+
+def parse_setting(setting: str) -> tuple[str, Any]:
+    """`key=value` from a command line. The value is YAML, and `None` works for `null`."""
+    key, equals, text = setting.partition("=")
+    require(equals and key.strip(), f"Expected key=value, not {shown(setting)}")
+    try:
+        return key.strip(), None if text.strip().lower() == "none" else parse_yaml(text)
+    except InputError as error:
+        raise InputError(f"Cannot read the value of {shown(key)}: {error}") from None
+
+
+def _require_few_values(root: Any) -> None:
+    waiting = [root]
+    for _ in range(MAX_VALUES):
+        node = waiting.pop()
+        if isinstance(node, yaml.MappingNode):
+            waiting.extend(part for pair in node.value for part in pair)
+        elif isinstance(node, yaml.SequenceNode):
+            waiting.extend(node.value)
+        if not waiting:
+            return
+        if len(waiting) > MAX_VALUES:
+            break
+    raise InputError(f"it holds more than the limit of {MAX_VALUES:,} values")

@@ -1,0 +1,1 @@
+"""A run folder around the learner: its config, logs, checkpoints and report."""

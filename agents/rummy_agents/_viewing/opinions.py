@@ -1,0 +1,81 @@
+"""Agents at a table, and what they think of their moves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummy_agents._players.agent import Agent, AgentLike
+from rummy_agents._players.loading import resolve
+from rummy_env._games import make_rules, spec_of
+from rummy_env._players import PlayerError, as_player
+from rummy_env._support.checks import FAILURES, require
+from rummy_env._support.seeds import derive_seed
+from rummy_env.game import Game, episode_of
+from rummy_env.records import Opinion, require_length
+from rummy_env.rules import BaseRules
+
+_LIKELIEST = 5
+
+
+def agent_list(agents: Sequence[Any]) -> list[AgentLike]:
+    """Agents given one by one, or as one list."""
+    return list(agents[0] if len(agents) == 1 and isinstance(agents[0], list | tuple) else agents)
+
+
+def rules_for(rules: BaseRules | None, players: int) -> BaseRules:
+    require(2 <= players <= 6, f"A table seats 2 to 6 players, not {players}: name one agent for each seat")
+    if rules is None:
+        return make_rules(players=players)
+    spec_of(rules)
+    require(rules.players == players, f"The rules are for {rules.players} players, but {players} are seated")
+    return rules
+
+
+class AgentSeats:
+    """The agents of one episode. A seat without one is a person's."""
+
+    def __init__(
+        self, agents: dict[int, AgentLike], rules: BaseRules, seed: int, sample: bool = False
+    ) -> None:
+        self._agents = {
+            seat: resolve(agent, rules, derive_seed(seed, f"seat {seat}"), sample)
+            for seat, agent in agents.items()
+        }
+        self._players = {seat: as_player(agent, rules) for seat, agent in self._agents.items()}
+        self.names = [self._players[seat].name if seat in agents else "You" for seat in range(rules.players)]
+        self.start_episode()
+
+    def start_episode(self) -> None:
+        self.opinions: dict[int, Opinion] = {}
+        self._moved: set[int] = set()
+
+    def move(self, game: Game) -> None:
+        """Let the agent whose turn it is make one move, and note what it thought."""
+        seat, number = game.player, episode_of(game).length
+        require_length(number + 1)
+        thought = odds_and_value(self._agents[seat], game)
+        action = self._players[seat].move(game, seat not in self._moved)
+        self._moved.add(seat)
+        if thought:
+            odds, value = thought
+            kept = dict.fromkeys([*list(odds)[:_LIKELIEST], action])
+            self.opinions[number] = Opinion({game.describe(a): round(odds[a], 4) for a in kept}, value)
+        game.play(action)
+
+
+def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | None] | None:
+    """Each legal action's probability, likeliest first, and the value estimate, if the agent has them."""
+    if not hasattr(agent, "probabilities"):
+        return None
+    view = game.observe(game.player)[None], game.action_mask()[None]
+    try:
+        row = np.asarray(agent.probabilities(*view), np.float64).reshape(len(game.actions))
+        value = float(np.asarray(agent.values(*view)).item()) if hasattr(agent, "values") else None
+        require(((row >= 0) & (row < 1.001)).all() and np.isfinite(value or 0), "a number is out of range")
+    except FAILURES as error:
+        problem = " ".join(f"{type(error).__name__}: {error}".split())
+        message = f"The player {agent.name} gave no usable probabilities and value. {problem}"
+        raise PlayerError(message, game.copy()) from error
+    ranked = sorted(game.legal_actions(), key=lambda action: -row[action])
+    return {action: min(float(row[action]), 1.0) for action in ranked}, value and round(value, 2)

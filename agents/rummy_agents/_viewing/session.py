@@ -1,0 +1,112 @@
+"""A person's games against agents, whether in the browser or in the terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.loading import resolve
+from rummy_agents._viewing.advice import Advice, advice_of
+from rummy_agents._viewing.opinions import AgentSeats
+from rummy_agents._viewing.typed_moves import typed_move
+from rummy_agents._viewing.watching import Replay
+from rummy_env._support.checks import require
+from rummy_env._support.seeds import derive_seed
+from rummy_env.actions import Action
+from rummy_env.game import Game
+from rummy_env.render._view import View, between_hands, view_of
+from rummy_env.rules import BaseRules
+
+
+class PlaySession:
+    """Each method that changes the game gives the person's view of every move that followed."""
+
+    def __init__(
+        self,
+        opponents: Sequence[AgentLike],
+        rules: BaseRules,
+        seat: int,
+        seed: int,
+        adviser: AgentLike,
+        out: Path | None = None,
+    ) -> None:
+        seats = [other for other in range(rules.players) if other != seat]
+        self._seated = AgentSeats(dict(zip(seats, opponents, strict=True)), rules, seed)
+        self._adviser = resolve(adviser, rules, seed)
+        self.seat, self._seed, self._out = seat, seed, out
+        self.step = 0  # Counts changes, so that a page which has fallen behind can be told.
+        self._games = 0
+        self._file: Path | None = None
+        self._earlier: Replay | None = None
+        self._begin(Game(rules, seed))
+
+    @property
+    def waits_for(self) -> str:
+        """`"move"`, `"deal"` after a hand of a match, or `"game"` once nothing is left to play."""
+        if self._hand_ended:
+            return "deal"
+        return "move" if self.game.player == self.seat and not self.game.is_over else "game"
+
+    def view(self) -> View:
+        return view_of(self.game, self.seat, self._seated.names, linger=self._hand_ended)
+
+    def legal(self) -> list[Action]:
+        moves = self.game.legal_actions() if self.waits_for == "move" else []
+        return [self.game.actions[action] for action in moves]
+
+    def hint(self) -> Advice:
+        self._require_turn()
+        return advice_of(self._adviser, self.game)
+
+    def record(self) -> Replay:
+        return Replay(self.game, self._seated.names, self._seated.opinions)
+
+    def last_played(self) -> Replay:
+        """The last game in which the person made a move."""
+        return self.record() if self._has_moved or self._earlier is None else self._earlier
+
+    def play(self, move: str) -> list[View]:
+        self._require_turn()
+        self.game.play(typed_move(self.game, move))
+        self._has_moved, self._hand_ended = True, between_hands(self.game)
+        return self._go_on()
+
+    def deal(self) -> list[View]:
+        require(self.waits_for == "deal", "This hand has not ended")
+        self._hand_ended = False
+        return self._go_on()
+
+    def new_game(self) -> list[View]:
+        self._games += 1
+        self._earlier = self.last_played()
+        return self._begin(Game(self.game.rules, derive_seed(self._seed, f"game {self._games}")))
+
+    def _begin(self, game: Game) -> list[View]:
+        self.game, self._file = game, None
+        self._has_moved = self._hand_ended = False
+        self._seated.start_episode()
+        return self._go_on()
+
+    def _go_on(self) -> list[View]:
+        self.step += 1
+        views = [self.view()]
+        try:
+            while not (self.game.is_over or self._hand_ended or self.game.player == self.seat):
+                self._seated.move(self.game)
+                self._hand_ended = between_hands(self.game)
+                views.append(self.view())
+        finally:
+            self._keep()
+        return views
+
+    def _keep(self) -> None:
+        """Each game gets a file of its own, and no file from before is written over."""
+        if self._out is None or not self._has_moved:
+            return
+        number = 1
+        while self._file is None:
+            file = self._out.with_stem(f"{self._out.stem}-{number}") if number > 1 else self._out
+            self._file, number = None if file.exists() else file, number + 1
+        self.record().save(self._file)
+
+    def _require_turn(self) -> None:
+        require(self.waits_for == "move", "It is not your turn: this hand is over")

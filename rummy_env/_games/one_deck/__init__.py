@@ -1,0 +1,1 @@
+"""What the games with one deck, a stock and a discard pile share."""

@@ -1,0 +1,98 @@
+"""The part of a `GameSpec` that is the same in every game of one deck."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from rummy_env._engine.table import Table, Tables
+from rummy_env._games.one_deck import layout
+from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange
+from rummy_env._games.one_deck.cardsets import card_set, cards_in, read_cards
+from rummy_env._games.one_deck.observation import state_parts
+from rummy_env._games.one_deck.typed_positions import lay_out_typed
+from rummy_env._games.spec import GameSpec, Meld, Position, record
+from rummy_env._support.checks import require, whole_number
+from rummy_env.cards import DECK, Card
+from rummy_env.rules import BaseRules
+
+
+class OneDeckSpec(GameSpec):
+    """A game whose record has the fields of `one_deck/state.py`."""
+
+    deck = DECK
+    saved_card_keys = ("stock", "discards", "melds", "last_recycle")
+
+    @abstractmethod
+    def open_position(self, table: Table) -> None:
+        """Set this game's fields for the start of a turn, in a typed position whose cards are laid out."""
+
+    def hand(self, table: Table, player: int) -> list[Card]:
+        return cards_in(table["hands"][player])
+
+    def shown(self, table: Table, player: int) -> list[Card]:
+        return cards_in(table["shown"][player])
+
+    def stock(self, table: Table) -> list[Card]:
+        return layout.stock_of(table)
+
+    def discards(self, table: Table) -> list[Card]:
+        return layout.pile_of(table)
+
+    def melds(self, table: Table) -> list[Meld]:
+        return layout.melds_of(table)
+
+    def grouped(self, cards: Sequence[Card], rules: BaseRules) -> tuple[tuple[Card, ...], ...]:
+        return _grouped(card_set(cards), getattr(rules, "ace_high", False))
+
+    def typed_table(self, rules: BaseRules, position: Position, key: int) -> Tables:
+        tables = lay_out_typed(self, rules, position, key)
+        self.open_position(record(tables))
+        self.make_ready(rules, tables)
+        return tables
+
+    def cards_to_values(self, table: Table) -> dict[str, Any]:
+        return {
+            "stock": " ".join(self.stock(table)),
+            "discards": " ".join(self.discards(table)),
+            "melds": [[meld.owner, " ".join(meld.cards)] for meld in self.melds(table)],
+            "last_recycle": {
+                str(card): int(n) for card, n in zip(DECK, table["last_recycle"], strict=True) if n
+            },
+        }
+
+    def cards_from_values(self, table: Table, rules: BaseRules, values: dict[str, Any]) -> None:
+        melds, recycles = values["melds"], values["last_recycle"]
+        require(isinstance(recycles, dict), "last_recycle is not a mapping")
+        for card, number in recycles.items():
+            table.last_recycle[Card(card).id] = whole_number("last_recycle", number, 1, 10_000)
+        pairs = isinstance(melds, list) and all(isinstance(meld, list) and len(meld) == 2 for meld in melds)
+        require(pairs, "melds is not a list of [owner, cards]")
+        melds = [
+            (whole_number("an owner", owner, 0, rules.players - 1), read_cards(cards))
+            for owner, cards in melds
+        ]
+        layout.lay_out(table, rules, read_cards(values["stock"]), read_cards(values["discards"]), melds)
+
+    def check(self, table: Table, rules: Any) -> None:
+        layout.check_cards(table)
+
+    def state_parts(self, players: int) -> list[tuple[str, int]]:
+        return state_parts(self.observation_size(players), players)
+
+
+@functools.lru_cache(maxsize=64)
+def _grouped(hand: int, ace_high: bool) -> tuple[tuple[Card, ...], ...]:
+    plan = arrange(hand, Board(0, 0, ace_high, True, FEWEST_POINTS))
+    sets = [tuple(cards) for _, cards in groupby(_by_rank(plan.sets), key=lambda card: card.rank)]
+    places = [place for place in range(64) if plan.runs >> place & 1]
+    runs = [  # Along a run, a place and its number in the list rise together.
+        tuple(DECK[13 * (place // 16) + place % 16 % 13] for _, place in run)
+        for _, run in groupby(enumerate(places), key=lambda pair: pair[1] - pair[0])
+    ]
+    return tuple(group for group in (*runs, *sets, _by_rank(plan.left)) if group)
+
+
+def _by_rank(cards: int) -> tuple[Card, ...]:
+    return tuple(sorted(cards_in(cards), key=lambda card: card.rank))

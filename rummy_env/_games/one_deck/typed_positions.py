@@ -1,0 +1,61 @@
+"""Positions that people type."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rummy_env._engine.table import Tables
+from rummy_env._games.one_deck import layout
+from rummy_env._games.one_deck.cardsets import card_set, require_distinct
+from rummy_env._games.spec import GameSpec, Position, record
+from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env.cards import DECK, Card, parse_cards
+from rummy_env.rules import BaseRules
+
+
+def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int) -> Tables:
+    """One table with these cards on it. The game has yet to set its own fields, and to check the table."""
+    hands, melds, discards, stock, player = position
+    is_list = isinstance(hands, list | tuple)
+    require(is_list and len(hands) == rules.players, f"hands must be a list of {rules.players} hands")
+    require(isinstance(melds, list | tuple), "melds must be a list of (owner, cards)")
+    typed = [_hand(hand, seat, spec.hand_size(rules)) for seat, hand in enumerate(hands)]
+    on_table = [_meld(meld, rules.players) for meld in melds]
+    pile, next_cards = parse_cards(discards), parse_cards("" if stock is None else stock)
+    named = [*pile, *next_cards, *(card for _, cards in on_table for card in cards)]
+    named += [card for hand in typed if isinstance(hand, list) for card in hand]
+    require_distinct(named)
+
+    tables = spec.new_tables(rules, 1)
+    table = record(tables)
+    table.key, deck = _shuffled_deck(spec, rules, key)
+    rest = [card for card in deck if card not in named]
+    for seat, hand in enumerate(typed):
+        if isinstance(hand, int):
+            require(hand <= len(rest), f"only {len(rest)} cards are left for the {hand} of player {seat}")
+            table.hands[seat], rest = card_set(rest[:hand]), rest[hand:]
+        else:
+            table.hands[seat] = card_set(hand)
+    for owner, cards in on_table:
+        table.played[owner] |= card_set(cards)
+    table.player = whole_number("player", player, 0, rules.players - 1)
+    layout.lay_out(table, rules, next_cards + rest, pile, on_table)
+    return tables
+
+
+def _shuffled_deck(spec: GameSpec, rules: BaseRules, key: int) -> tuple[int, list[Card]]:
+    """The key of the seed's first table, and the deck as that table shuffles it."""
+    dealt = spec.dealt(rules, key)
+    dealt["stock_size"] = len(DECK)  # Dealing leaves the order as it was.
+    return int(dealt["key"][0]), layout.stock_of(dealt[0])
+
+
+def _hand(hand: Any, seat: int, most: int) -> list[Card] | int:
+    if isinstance(hand, Iterable):
+        return parse_cards(hand)
+    return whole_number(f"the size of hand {seat}", hand, 1, most)
+
+
+def _meld(meld: Any, players: int) -> tuple[int, list[Card]]:
+    if not isinstance(meld, list | tuple) or len(meld) < 2:
+        raise InputError(f"a meld is (owner, cards), not {shown(meld)}")
+    return whole_number("a meld's owner", meld[0], 0, players - 1), parse_cards(meld[1])

@@ -1,0 +1,1 @@
+"""Numba and threads. Nothing here knows Rummy."""

@@ -1,0 +1,133 @@
+"""Bit counts, vector stores, prefetches and atomic adds for compiled code, written in portable LLVM."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from rummy_env._jit.compiling import OPTIONS, compiled
+
+CACHE_LINE = 64
+
+
+def count(bits: int) -> int:
+    """How many bits are set."""
+    return int(bits).bit_count()
+
+
+def lowest(bits: int) -> int:
+    """The position of the lowest set bit."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@intrinsic
+def _ctpop(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _cttz(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+overload(count, jit_options=OPTIONS, strict=False)(lambda bits: lambda bits: _ctpop(bits))
+overload(lowest, jit_options=OPTIONS, strict=False)(lambda bits: lambda bits: _cttz(bits))
+
+
+@compiled
+def nth(bits: int, n: int) -> int:
+    """The position of the set bit that has `n` set bits below it: a binary search without branches."""
+    position = 0
+    for power in range(5, -1, -1):
+        further = position + (1 << power)
+        position += (count(bits & ~(-1 << further)) <= n) << power
+    return position
+
+
+def float_spreader(positions: Sequence[int]) -> Any:
+    """`spread(row, start, bits)`, which writes the bits at these positions, all below 32, as floats."""
+    words = ir.VectorType(ir.IntType(32), len(positions))
+    floats = ir.VectorType(ir.FloatType(), len(positions))
+
+    @intrinsic
+    def spread(_: Any, row: Any, start: Any, bits: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            # Every place of a vector gets a copy of the bits, and tests its own.
+            one = builder.insert_element(words(None), builder.trunc(args[2], words.element), words.element(0))
+            own = builder.and_(
+                builder.shuffle_vector(one, one, words(None)), words([1 << p for p in positions])
+            )
+            flags = builder.icmp_unsigned("!=", own, words(None))
+            _store(
+                context, builder, row, args, builder.select(flags, floats([1.0] * floats.count), floats(None))
+            )
+
+        return (types.void(row, types.int64, types.int64), generate) if _is_row(row, types.float32) else None
+
+    return spread
+
+
+@intrinsic
+def spread_bytes(_: Any, row: Any, start: Any, bits: Any) -> Any:
+    """Write all 64 bits to `row[start:]`, as bytes of zero and one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags, vector = (
+            builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 64)),
+            ir.VectorType(ir.IntType(8), 64),
+        )
+        _store(context, builder, row, args, builder.select(flags, vector([1] * 64), vector(None)))
+
+    fits = _is_row(row, types.boolean, types.int8)
+    return (types.void(row, types.int64, types.int64), generate) if fits else None
+
+
+def _is_row(row: Any, *dtypes: Any) -> bool:
+    return row.ndim == 1 and row.layout == "C" and row.dtype in dtypes
+
+
+def _store(context: Any, builder: Any, row: Any, args: Any, vector: Any) -> None:
+    array, start = context.make_array(row)(context, builder, args[0]), args[1]
+    if context.enable_boundscheck:
+        for index in (start, builder.add(start, start.type(vector.type.count - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    builder.store(
+        vector, builder.bitcast(builder.gep(array.data, [start]), vector.type.as_pointer()), align=1
+    )
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any, size: Any) -> Any:
+    """Start to bring `size` bytes into the cache, from the start of a row on.
+
+    It is only a hint, which never faults: so the row may lie past the array's end.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        fields, int32 = context.make_array(array)(context, builder, args[0]), cgutils.int32_t
+        offset = builder.mul(args[1], builder.extract_value(fields.strides, 0))
+        start = cgutils.pointer_add(builder, fields.data, offset, cgutils.voidptr_t)
+        form = ir.FunctionType(ir.VoidType(), [start.type, int32, int32, int32])
+        hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        line = args[2].type(CACHE_LINE)
+        with cgutils.for_range_slice(builder, line.type(0), args[2], line) as (at, _):
+            builder.call(hint, [builder.gep(start, [at]), int32(1), int32(3), int32(1)])  # Data, to write.
+
+    return types.void(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def add_atomically(_: Any, counters: Any, index: Any, amount: Any) -> Any:
+    """Add to a counter that threads share, and give its old value. Earlier writes are seen before it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(counters)(context, builder, args[0]).data
+        return builder.atomic_rmw("add", builder.gep(data, [args[1]]), args[2], "acq_rel")
+
+    return types.int64(counters, types.int64, types.int64), generate

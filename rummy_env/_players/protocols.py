@@ -1,0 +1,30 @@
+"""The forms in which a user may hand us a player."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from rummy_env.game import Game
+
+# `(observations, masks) -> actions`, over batches. It may also name `tables`, `seats` or `starts`.
+Policy = Callable[..., Any]
+
+
+class Actor(Protocol):
+    def act(self, game: Game, /) -> int | str:
+        """An action's number, or a move's text."""
+
+
+class Model(Protocol):
+    """A Stable-Baselines3 model that takes masks, or its policy."""
+
+    observation_space: Any
+
+    def predict(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+
+def parameters_of(function: Callable[..., Any]) -> set[str]:
+    try:
+        return set(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return set()

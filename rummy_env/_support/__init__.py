@@ -1,0 +1,1 @@
+"""Errors and checks, files, seeds and array types. Nothing here knows Rummy."""

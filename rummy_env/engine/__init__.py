@@ -1,1 +1,0 @@
-"""The rules, compiled by Numba. Private: nothing here checks its input, so use `Game` or `Batch`."""

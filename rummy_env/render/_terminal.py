@@ -1,0 +1,56 @@
+"""Views on standard output: redrawn in colour for a person, and as a transcript for a pipe or a file."""
+
+import time
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from rummy_env.cards import SUITS
+from rummy_env.records import Record
+from rummy_env.render._text import last_move, odds, text_of
+from rummy_env.render._timing import seconds_for
+from rummy_env.render._view import CARD_IN_TEXT, View, views_of
+
+_SIGNS = dict(zip(SUITS, "\u2663\u2666\u2665\u2660", strict=True))
+
+
+def show_in_terminal(record: Record, seat: int | None, speed: float) -> None:
+    console = Console()
+    if not console.is_terminal:
+        _transcribe(record, seat)
+        return
+    with Live(console=console, auto_refresh=False) as live:
+        pause = 0.0
+        for view in views_of(record, seat):
+            time.sleep(pause)
+            thought = f"\n{view.seats[view.choice.seat].name}: {odds(view.choice)}" if view.choice else ""
+            live.update(coloured(text_of(view) + thought, console), refresh=True)
+            pause = seconds_for(view, speed)
+
+
+def coloured(text: str, console: Console) -> Text:
+    """With cards as cards, if this is a terminal that can show them."""
+    if not console.is_terminal:
+        return Text(text)
+    result = Text()
+    for number, piece in enumerate(CARD_IN_TEXT.split(text)):
+        if number % 2:
+            suit = _SIGNS[piece[1]] if console.encoding.startswith("utf") else piece[1]
+            result.append(piece[0] + suit, f"{'red3' if piece[1] in 'dh' else 'grey0'} on grey100")
+        else:
+            result.append(piece)
+    return result
+
+
+def _transcribe(record: Record, seat: int | None) -> None:
+    before: View | None = None
+    for view in views_of(record, seat):
+        if view.moves:
+            is_new = view.choice and before and view.choice is not before.choice
+            print(f"{last_move(view):36}  {odds(view.choice) if view.choice and is_new else ''}".rstrip())
+        if view.result or not view.moves:
+            print("\n" * bool(view.moves) + text_of(view), end="\n\n")
+        before = view
+    if before and before.moves and not before.result:
+        print(f"\n{text_of(before)}")
