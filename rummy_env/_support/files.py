@@ -1,16 +1,27 @@
 """Reading files of limited size, and writing files whole or not at all."""
 
+import errno
 import json
 import os
 import secrets
+import shutil
+import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from rummy_env._support.checks import InputError, require, shown
 
 PathLike = str | os.PathLike[str]
+
+# What a killed process may have left in a folder that it owned.
+LEFTOVERS = f".partial-{'[0-9a-f]' * 8}*"
+
+_PAUSES = (0.02, 0.1, 0.4)  # In seconds, between tries to replace a file that is in use.
+
+_owned: list[Path] = []
 
 
 class NewerVersionError(InputError):
@@ -68,24 +79,101 @@ def check_version(version: object, newest: int) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """A temporary path with the same suffix, which takes the place of `path` if the block succeeds."""
-    target = Path(path)
-    if target.exists() and not (target.is_file() or target.is_dir()):
-        raise InputError(f"{target} is a device or a pipe: name an ordinary file")
-    temporary = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix}")
+def owning(folder: Path) -> Iterator[None]:
+    """In this block we choose the names in `folder`, so a link there is replaced and never followed."""
+    _owned.append(folder := folder.absolute())
     try:
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        yield
     finally:
-        if temporary.exists():
-            temporary.unlink()
+        _owned.remove(folder)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path with the same suffix, whose content goes to `path` if the block succeeds.
+
+    Unless we are `owning` its folder, `path` is written through: to a link's target, a pipe or a device.
+    """
+    named = Path(path)
+    try:
+        if any(map(named.absolute().is_relative_to, tuple(_owned))):
+            writer = _renamed(named, f".partial-{secrets.token_hex(4)}{named.suffix}")
+        elif _must_stay(named):
+            writer = _poured(named)
+        else:
+            target = Path(os.path.realpath(named))
+            writer = _renamed(target, f".partial-named-{secrets.token_hex(4)}{named.suffix}")
+        with writer as temporary:
+            yield temporary
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(named)) from None
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     with replacing(path) as temporary:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+        temporary.write_bytes(readable(content).encode() if isinstance(content, str) else content)
+
+
+def readable(text: str) -> str:
+    """A name that the locale could not decode is read as UTF-8, so that it can be written and drawn."""
+    try:
+        return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeEncodeError:
+        return text.encode(errors="backslashreplace").decode()
+
+
+def _must_stay(path: Path) -> bool:
+    """Whether a new file cannot take this one's place: others would go on using the old one."""
+    if not path.is_file():
+        return path.exists() and not path.is_dir()
+    folder = path.resolve().parent
+    return path.stat().st_nlink > 1 or _own_stream(path) is not None or not os.access(folder, os.W_OK)
+
+
+def _own_stream(path: Path) -> int | None:
+    """The descriptor of standard output or error, if `path` leads there, as `/dev/stdout` does."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if path.stat().st_ino and os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextmanager
+def _poured(target: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield (temporary := Path(folder, f"whole{target.suffix}"))
+        stream = _own_stream(target)
+        with temporary.open("rb") as whole, open(stream or target, "wb", closefd=not stream) as out:  # noqa: PTH123
+            shutil.copyfileobj(whole, out)
+
+
+@contextmanager
+def _renamed(target: Path, temporary_name: str) -> Iterator[Path]:
+    temporary = target.parent / temporary_name
+    try:
+        temporary.touch(exist_ok=False)
+        if target.is_file() and not target.is_symlink():
+            with suppress(OSError, AttributeError):  # Not every system has modes and owners.
+                shutil.copymode(target, temporary)
+                os.chown(temporary, target.stat().st_uid, target.stat().st_gid)
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        _rename(temporary, target)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _rename(temporary: Path, target: Path) -> None:
+    """A file that a reader has open on Windows, or that is mounted by itself, can only be written into."""
+    for pause in _PAUSES:
+        try:
+            temporary.replace(target)
+            return
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EBUSY) or target.is_symlink():
+                raise
+            time.sleep(pause)
+    shutil.copyfile(temporary, target)

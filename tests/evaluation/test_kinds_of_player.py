@@ -1,6 +1,5 @@
 """Every kind of player can be evaluated, and one that fails is named with its position."""
 
-import os
 import re
 from pathlib import Path
 
@@ -229,10 +228,3 @@ def test_a_tilde_that_the_shell_left_is_the_home_folder(rummy, monkeypatch, tmp_
     for rows in (["--rows=~/a.csv"], ["--rows", "~/b.csv"]):
         assert rummy("eval", "greedy", "greedy", "--deals", "2", *rows)[0] == 0
     assert Path("home/a.csv").read_text() == Path("home/b.csv").read_text()
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
-def test_a_file_never_takes_the_place_of_a_pipe(refusal):
-    os.mkfifo("rows.csv")
-    assert "a device or a pipe" in refusal("eval", "greedy", "greedy", "--rows", "rows.csv")
-    assert Path("rows.csv").is_fifo()

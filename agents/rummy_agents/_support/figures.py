@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from rummy_env._support.files import replacing
+from rummy_env._support.files import readable, replacing
 
 _LONGEST_LABEL = 40
 
@@ -37,6 +37,7 @@ def steps_axis(axes: Any) -> None:
 
 def label(name: str) -> str:
     """A long name, such as a path, keeps its end."""
+    name = readable(name)
     return name if len(name) <= _LONGEST_LABEL else f"...{name[3 - _LONGEST_LABEL :]}"
 
 

@@ -1,5 +1,6 @@
 """Folders for results: made once, and written by one process at a time."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 import filelock
 
 from rummy_env._support.checks import InputError, require
+from rummy_env._support.files import LEFTOVERS, owning
 
 _LOCK = ".lock"
 
@@ -34,15 +36,19 @@ def fresh_folder(name: str) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its process dies, however that happens."""
+    """Own a folder, and clear what a killed owner left. The system frees the lock when its process dies."""
     lock = filelock.FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
     except filelock.Timeout:
         raise InputError(f"Another process is writing to {folder}") from None
     try:
-        for leftover in folder.glob("**/.partial-*"):
+        inner = (
+            path for path in folder.iterdir() if not path.is_symlink() and not os.path.lexists(path / _LOCK)
+        )
+        for leftover in [file for own in (folder, *inner) for file in own.glob(LEFTOVERS)]:
             leftover.unlink()
-        yield
+        with owning(folder):
+            yield
     finally:
         lock.release()
