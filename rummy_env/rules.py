@@ -1,9 +1,10 @@
 """The options of a game."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from rummy_env._support.checks import flag, one_of, require, unknown, whole_number
+from rummy_env._support.checks import InputError, flag, one_of, require, spelled_keys, unknown, whole_number
 
 __all__ = ["BaseRules", "GinRules", "Rules"]
 
@@ -18,7 +19,7 @@ class BaseRules:
         known = [field.name for field in fields(cls)]
         for name in options:
             if name not in known:
-                raise unknown("option", name, known)
+                raise unknown_option(name, known)
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
@@ -53,6 +54,19 @@ class BaseRules:
         def deals(self) -> int | None: ...
         @property
         def max_turns(self) -> int: ...
+
+
+def spelled_options(options: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Options of any game, and `game` itself, with their keys in our spelling."""
+    known = [field.name for rules in BaseRules.__subclasses__() for field in fields(rules)]
+    return spelled_keys(options, ["game", *known])
+
+
+def unknown_option(name: str, known: list[str]) -> InputError:
+    for rules in BaseRules.__subclasses__():
+        if name in (field.name for field in fields(rules)):
+            return InputError(f"{name} is an option of {rules.__name__}: it needs game={rules.game}")
+    return unknown("option", name, known)
 
 
 @dataclass(frozen=True)

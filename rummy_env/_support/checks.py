@@ -3,7 +3,7 @@
 import difflib
 import importlib.util
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -42,9 +42,30 @@ def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> In
     return InputError(f"Unknown {kind} {shown(name)}.{guess} Known: {', '.join(names)}{hint}")
 
 
-def one_of(name: str, value: object, known: Iterable[str]) -> str:
+def spelled(name: Any, known: Iterable[str]) -> Any:
+    """Our spelling of a key or a choice, if `name` differs only in letter case or hyphens; or else `name`."""
     names = list(known)
-    if not isinstance(value, str) or value not in names:
+    if not isinstance(name, str) or name in names:
+        return name
+    return next((ours for ours in names if _folded(ours) == _folded(name)), name)
+
+
+def _folded(name: object) -> object:
+    return name.lower().replace("-", "_") if isinstance(name, str) else name
+
+
+def spelled_keys(values: Mapping[Any, Any], known: Iterable[str]) -> dict[Any, Any]:
+    names, clean = list(known), {}
+    for key, value in values.items():
+        require(spelled(key, names) not in clean, f"the key {shown(spelled(key, names))} comes twice")
+        clean[spelled(key, names)] = value
+    return clean
+
+
+def one_of(name: str, value: object, known: Iterable[str]) -> str:
+    """One of our own fixed choices, in its clean spelling."""
+    names = list(known)
+    if not isinstance(value, str) or (value := spelled(value, names)) not in names:
         raise unknown(name, value, names)
     return names[names.index(value)]  # A plain string, even for an enum's member or NumPy's.
 

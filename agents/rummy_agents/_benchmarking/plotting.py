@@ -25,7 +25,7 @@ def plot(runs: PathLike | Sequence[PathLike], out: PathLike | None = None, by: s
     A run is a folder of `train` or `exploit`, or any folder of such folders, as a comparison is. Runs
     whose names differ only in a final `-seed-N` share a colour.
     """
-    one_of("axis", by, ("steps", "seconds"))
+    by = one_of("axis", by, ("steps", "seconds"))
     if out is not None:
         one_of("picture format", Path(out).suffix.lower(), _SUFFIXES)
     panels = _panels([runs] if isinstance(runs, str | os.PathLike) else runs)

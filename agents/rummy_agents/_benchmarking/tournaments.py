@@ -19,7 +19,7 @@ from rummy_agents._support.folders import require_empty
 from rummy_agents._support.progress import progress_bar
 from rummy_agents._support.text_tables import aligned
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env._support.checks import one_of, require, require_extra, whole_number
+from rummy_env._support.checks import require, require_extra, unknown, whole_number
 from rummy_env._support.files import PathLike, write_atomically
 from rummy_env._support.seeds import derive_seed
 from rummy_env.rules import BaseRules
@@ -78,7 +78,9 @@ def tournament(
     players = _entrants(agents, rules, seed, sample)
     limits = dict.fromkeys(players, whole_number("deals", deals, 2, MAX_DEALS))
     for name, limit in (fewer or {}).items():
-        limits[one_of("agent", name, players)] = whole_number(f"the deals of {name}", limit, 2, deals)
+        if name not in players:
+            raise unknown("agent", name, players)
+        limits[name] = whole_number(f"the deals of {name}", limit, 2, deals)
     if out is not None:
         require_extra("train", "A tournament's picture", "matplotlib")
         require_empty(Path(out))

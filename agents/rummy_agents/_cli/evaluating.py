@@ -13,6 +13,7 @@ from rummy_agents._cli.options import (
     SampleOption,
     parse_rules,
     print_result,
+    working,
 )
 from rummy_env._support.checks import require
 
@@ -38,8 +39,10 @@ def evaluate(
     given = {name: value for name, value in given.items() if value is not None and value != []}
     if task is not None:
         require(not given, f"A task fixes its own {' and '.join(given)}: leave that out, or leave out --task")
-        result = rummy_agents.evaluate_task(agent, task, sample=sample, rows=rows, progress=True)
+        with working(as_json):
+            result = rummy_agents.evaluate_task(agent, task, sample=sample, rows=rows, progress=True)
     else:
         require(opponent is not None, "Name an opponent, as in `rummy eval greedy expert`, or give --task")
-        result = rummy_agents.evaluate(agent, **given, sample=sample, rows=rows, progress=True)  # type: ignore[arg-type]
+        with working(as_json):
+            result = rummy_agents.evaluate(agent, **given, sample=sample, rows=rows, progress=True)  # type: ignore[arg-type]
     print_result(result, as_json)

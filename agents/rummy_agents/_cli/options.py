@@ -1,14 +1,18 @@
 """Options that several commands take."""
 
 import json
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from typing import Annotated, Any
 
 import typer
 
 from rummy_agents._support.yaml import parse_setting
 from rummy_env import make_rules
-from rummy_env.rules import BaseRules
+from rummy_env._support.stderr import tell
+from rummy_env.rules import BaseRules, spelled_options
 
 RulesOption = Annotated[
     list[str] | None,
@@ -22,8 +26,33 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def parse_rules(settings: Sequence[str] | None, **defaults: Any) -> BaseRules:
-    return make_rules(**defaults | dict(map(parse_setting, settings or ())))
+    for key, value in map(parse_setting, settings or ()):
+        defaults |= spelled_options({key: value})
+    return make_rules(**defaults)
 
 
 def print_result(result: Any, as_json: bool) -> None:
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)
+
+
+@contextmanager
+def working(as_json: bool = False) -> Iterator[None]:
+    """While a command works, what the user's code prints goes to standard error. If stopped, it says so."""
+    with ExitStack() as undo:
+        undo.enter_context(redirect_stdout(sys.stderr))
+        with suppress(OSError):
+            if as_json:  # Also what their libraries and child processes print.
+                undo.callback(os.close, saved := os.dup(1))
+                undo.callback(os.dup2, saved, 1)
+                os.dup2(2, 1)
+        try:
+            yield
+        except KeyboardInterrupt as stop:
+            tell(f"rummy: {with_notes('Stopped', stop)}")
+            raise
+
+
+def with_notes(message: str, error: BaseException) -> str:
+    """A note on an error says what was kept, and how to go on."""
+    *first, last = message, *getattr(error, "__notes__", ())
+    return "".join(f"{part.rstrip('.')}. " for part in first) + last

@@ -1,11 +1,15 @@
 """Progress, on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO, cast
 
 from rich import progress
 from rich.console import Console
+
+from rummy_env._support.stderr import SideStream
 
 _SECONDS_BETWEEN_LINES = 20
 
@@ -13,7 +17,7 @@ _SECONDS_BETWEEN_LINES = 20
 @contextmanager
 def progress_bar(label: str, total: int, show: bool = True, start: int = 0) -> Iterator[Callable[..., None]]:
     """Gives `update(done, note="")`. A terminal gets a bar, and a log file a line now and then."""
-    console = Console(stderr=True, markup=False, highlight=False)
+    console = Console(file=cast(TextIO, SideStream(sys.stderr)), markup=False, highlight=False)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

@@ -1,11 +1,11 @@
 """Typed documents, with mistakes told in one line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import pydantic
 
-from rummy_env._support.checks import InputError, shown, unknown
+from rummy_env._support.checks import InputError, require, shown, spelled, spelled_keys, unknown
 
 
 class Schema(pydantic.BaseModel):
@@ -18,10 +18,23 @@ class Schema(pydantic.BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         if values is None:  # A heading with nothing under it.
             return {}
-        for key in values if isinstance(values, Mapping) else ():
+        if not isinstance(values, Mapping):
+            return values
+        values = spelled_keys(values, cls.model_fields)
+        for key in values:
             if key not in cls.model_fields:
+                meant = " or ".join(map(repr, cls._keys_below(key)))
+                require(not meant, f"Unknown key {shown(key)}. Did you mean {meant}?")
                 raise unknown("key", key, cls.model_fields)
         return values
+
+    @classmethod
+    def _keys_below(cls, key: Any) -> Iterator[str]:
+        """The dotted names of `key` under each heading that has it."""
+        for heading, field in cls.model_fields.items():
+            known = getattr(field.annotation, "model_fields", ())
+            if spelled(key, known) in known:
+                yield f"{heading}.{spelled(key, known)}"
 
     @classmethod
     def checked(cls, values: Any) -> Self:

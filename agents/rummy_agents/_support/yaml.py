@@ -1,4 +1,4 @@
-"""Reading YAML that anyone may have written."""
+"""Reading YAML that anyone may have written, and writing YAML that reads back the same."""
 
 import re
 from typing import Any
@@ -13,18 +13,24 @@ MAX_DEPTH = 10
 MAX_VALUES = 10_000  # With aliases written out.
 
 _DIGITS = r"[0-9][0-9_]{0,99}"
+_HASH = "\U0010fffd"  # Stands for `#` in a setting while it is parsed, since a command line has no comments.
 
 
 class _Loader(yaml.SafeLoader):
     """Numbers read as people mean them (`3e-4`, `1e6`, `010`), and no key may come twice."""
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        seen: set[str] = set()
-        for key in keys:
+    def compose_mapping_node(self, anchor: Any) -> Any:
+        """Keys are counted as they were written, before `<<` has merged others in."""
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key in (key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
             require(key not in seen, f"the key {shown(key)} comes twice")
             seen.add(key)
-        return super().construct_mapping(node, deep)
+        return node
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        """Each alias gets a copy, so that a change to one place changes no other."""
+        self.constructed_objects.pop(node, None)
+        return super().construct_object(node, deep)
 
     def construct_number(self, node: Any) -> Any:
         text = node.value.replace("_", "")
@@ -37,16 +43,29 @@ class _Loader(yaml.SafeLoader):
         return int(number) if "e" in text.lower() and number.is_integer() else number
 
 
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float",
-    re.compile(rf"[-+]?({_DIGITS}\.?[0-9_]*|\.{_DIGITS})([eE][-+]?[0-9]+)?$"),
-    list("-+.0123456789"),
-)
+class _SettingLoader(_Loader):
+    def construct_scalar(self, node: Any) -> Any:
+        return super().construct_scalar(node).replace(_HASH, "#")
+
+
+class _Dumper(yaml.SafeDumper):
+    """It quotes any text that our loader would take for a number."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+for _user in (_Loader, _Dumper):
+    _user.add_implicit_resolver(
+        "tag:yaml.org,2002:float",
+        re.compile(rf"[-+]?({_DIGITS}\.?[0-9_]*|\.{_DIGITS})([eE][-+]?[0-9]+)?$"),
+        list("-+.0123456789"),
+    )
 for _tag in ("int", "float", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_number)
 
 
-def parse_yaml(text: str) -> Any:
+def parse_yaml(text: str, loader: type[_Loader] = _Loader) -> Any:
     require(len(text) <= MAX_BYTES, f"it is larger than the limit of {MAX_BYTES:,} bytes")
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # As text pasted from a web page has them.
     try:
@@ -56,7 +75,7 @@ def parse_yaml(text: str) -> Any:
             require(depth <= MAX_DEPTH, f"it is nested deeper than the limit of {MAX_DEPTH}")
         root = yaml.compose(text, _Loader)
         _require_few_values(root)
-        return yaml.load(text, _Loader)
+        return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"it is not valid YAML{line}: {error.problem or error.context}") from None
@@ -64,6 +83,15 @@ def parse_yaml(text: str) -> Any:
         raise
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def yaml_text(values: Any) -> str:
+    text = yaml.dump(values, Dumper=_Dumper, sort_keys=False)
+    try:
+        parse_yaml(text)
+    except InputError as error:
+        raise InputError(f"This config could not be read again once it is saved: {error}") from None
+    return text
 
 
 def read_yaml(path: PathLike, what: str) -> dict[str, Any]:
@@ -77,13 +105,17 @@ def read_yaml(path: PathLike, what: str) -> dict[str, Any]:
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
-    """`key=value` from a command line. The value is YAML, and `None` works for `null`."""
+    """`key=value` from a command line. The value is YAML, `None` works for `null`, and text stays as typed."""
     key, equals, text = setting.partition("=")
     require(equals and key.strip(), f"Expected key=value, not {shown(setting)}")
     try:
-        return key.strip(), None if text.strip().lower() == "none" else parse_yaml(text)
+        value = (
+            None if text.strip().lower() == "none" else parse_yaml(text.replace("#", _HASH), _SettingLoader)
+        )
     except InputError as error:
         raise InputError(f"Cannot read the value of {shown(key)}: {error}") from None
+    is_bare_text = isinstance(value, str) and text.strip()[:1] not in "'\"!"
+    return key.strip(), text.strip() if is_bare_text else value
 
 
 def _require_few_values(root: Any) -> None:
