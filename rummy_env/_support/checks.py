@@ -2,7 +2,10 @@
 
 import difflib
 import importlib.util
+import re
 import reprlib
+import sysconfig
+import traceback
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
@@ -32,6 +35,19 @@ def shown(value: object) -> str:
     if isinstance(value, int) and value.bit_length() > 128:
         return f"a number of {value.bit_length()} bits"
     return " ".join(_SHORT.repr(value).splitlines())
+
+
+def is_library(file: str) -> bool:
+    """Whether code in this file is Python's, an installed package's or ours, and so not the user's."""
+    is_installed = re.search(r"[/\\](site-packages|dist-packages|rummy_env|rummy_agents)[/\\]", file)
+    return bool(is_installed) or file.startswith((sysconfig.get_path("stdlib"), "<frozen"))
+
+
+def what_and_where(error: BaseException) -> str:
+    """An error on one line, with the last line of the user's own code that it passed through."""
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    places = [f" at {file}, line {line}" for file, line in frames if not is_library(file)]
+    return " ".join(f"{type(error).__name__}: {error}".split()) + "".join(places[-1:])
 
 
 def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> InputError:

@@ -144,7 +144,7 @@ def _poured(target: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         yield (temporary := Path(folder, f"whole{target.suffix}"))
         stream = _own_stream(target)
-        with temporary.open("rb") as whole, open(stream or target, "wb", closefd=not stream) as out:  # noqa: PTH123
+        with temporary.open("rb") as whole, open(stream or target, "wb", closefd=not stream) as out:
             shutil.copyfileobj(whole, out)
 
 

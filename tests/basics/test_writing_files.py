@@ -62,10 +62,10 @@ def test_only_leftovers_of_the_folders_own_are_cleared():
     Path("run/other").mkdir(parents=True)
     for name in (".partial-0123abcd.csv", ".partial-notes"):
         Path("run", name).touch()
-    with replacing("run/rows.csv") as named, locked(Path("run/other")), replacing("run/other/a") as nested:
-        with locked(Path("run")):
-            assert named.exists()
-            assert nested.exists()
+    other, run = locked(Path("run/other")), locked(Path("run"))
+    with replacing("run/rows.csv") as named, other, replacing("run/other/a") as nested, run:
+        assert named.exists()
+        assert nested.exists()
     assert [path.name for path in Path("run").glob(".partial*")] == [".partial-notes"]
 
 

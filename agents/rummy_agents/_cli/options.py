@@ -54,5 +54,5 @@ def working(as_json: bool = False) -> Iterator[None]:
 
 def with_notes(message: str, error: BaseException) -> str:
     """A note on an error says what was kept, and how to go on."""
-    *first, last = message, *getattr(error, "__notes__", ())
+    *first, last = [message, *getattr(error, "__notes__", [])]
     return "".join(f"{part.rstrip('.')}. " for part in first) + last

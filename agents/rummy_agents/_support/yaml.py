@@ -105,13 +105,13 @@ def read_yaml(path: PathLike, what: str) -> dict[str, Any]:
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
-    """`key=value` from a command line. The value is YAML, `None` works for `null`, and text stays as typed."""
+    """`key=value` from a command line, as YAML. `None` works for `null`, and text stays as typed."""
     key, equals, text = setting.partition("=")
     require(equals and key.strip(), f"Expected key=value, not {shown(setting)}")
+    if text.strip().lower() == "none":
+        return key.strip(), None
     try:
-        value = (
-            None if text.strip().lower() == "none" else parse_yaml(text.replace("#", _HASH), _SettingLoader)
-        )
+        value = parse_yaml(text.replace("#", _HASH), _SettingLoader)
     except InputError as error:
         raise InputError(f"Cannot read the value of {shown(key)}: {error}") from None
     is_bare_text = isinstance(value, str) and text.strip()[:1] not in "'\"!"
