@@ -1,4 +1,4 @@
-"""MaskablePPO, DQN and Monte Carlo action values."""
+"""PPO, DQN and Monte Carlo action values."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from rummy_agents import Trial, evaluate, load
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.learners.action_values import ActionValues, MaskedArena
 from rummy_agents._benchmarking.learners.dmc import Episodes
-from rummy_agents._benchmarking.learners.dqn import MaskedDQN
+from rummy_agents._benchmarking.learners.dqn import Replay, Sample, targets
 from rummy_agents._benchmarking.learners.settings import DqnSettings
 from rummy_env._players import LearnerTables
 
@@ -73,7 +73,7 @@ def test_the_seed_decides_the_weights(name):
 
 def test_exploration_is_even_over_the_legal_moves():
     arena, rows, values = in_mid_hand()
-    masks, random = arena.action_masks(), np.random.default_rng(1)
+    masks, random = arena.masks, np.random.default_rng(1)
     row = masks.sum(axis=1).argmax()
     moves = values.choose(rows[[row] * 6000], 1, random)
     shares = np.bincount(moves, minlength=511) / 6000
@@ -90,15 +90,33 @@ def test_the_saved_agent_takes_the_move_of_highest_value(network):
 
 
 def test_dqn_targets_never_come_from_an_illegal_move():
-    arena, rows, _ = in_mid_hand("mlp")
-    model = MaskedDQN(Trial(small(), 0, Path()), DqnSettings(buffer=1000, network={"kind": "mlp"}))
+    arena, rows, values = in_mid_hand("mlp")
     with torch.no_grad():
-        model.q_net_target.values.network.policy_out.bias[0] = 1000  # Drawing looks best, legal or not.
-        targets = model.q_net_target(torch.as_tensor(rows)).numpy()
-    masks = arena.action_masks()
-    assert 0 < masks[:, 0].sum() < len(masks)
-    assert ((targets > -1e6) == masks).all()
-    assert ((targets.max(axis=1) > 100) == masks[:, 0]).all()
+        values.network.policy_out.bias[0] = 1000  # Drawing looks best, legal or not.
+    found = targets(values, Sample(rows, None, np.zeros(len(rows)), np.ones(len(rows)), rows)).numpy()
+    assert 0 < arena.masks[:, 0].sum() < len(rows)
+    assert ((np.abs(found) > 100) == arena.masks[:, 0]).all()
+
+
+@pytest.mark.parametrize("steps", [2, 23])
+def test_dqn_returns_stop_at_an_episodes_end_and_at_the_newest_step(steps):
+    random = np.random.default_rng(0)
+    rewards, ended = random.normal(size=(steps, 3)), random.random((steps, 3)) < 0.2
+    rows = np.arange(3 * steps + 3, dtype=np.float32).reshape(-1, 3, 1)
+    replay = Replay(DqnSettings(buffer=30, n_steps=4, gamma=0.5), rows[0])
+    for time in range(steps):
+        replay.add(rows[time, :, 0], rows[time + 1], rewards[time], ended[time])
+    sample = replay.sample(400, random)
+    assert set(sample.actions) == set(range(3 * steps)[-30:])
+    for row, action, reward, discount, later in zip(*sample, strict=True):
+        time, table = divmod(action, 3)
+        ends = ended[time : time + 4, table]
+        length = ends.argmax() + 1 if ends.any() else len(ends)
+        assert reward == pytest.approx(
+            rewards[time : time + length, table] @ 0.5 ** np.arange(length), abs=1e-6
+        )
+        assert (row, discount) == (action, 0 if ends.any() else 0.5**length)
+        assert ends.any() or later == action + 3 * length
 
 
 @pytest.mark.parametrize("gamma", [1, 0.9])

@@ -9,6 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rummy_agents import evaluate, load, train
 from rummy_agents._cli import main
+from rummy_agents._networks.in_torch import listed
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._training.config import load_config
 from rummy_agents._training.run.loop import merit
@@ -124,14 +125,14 @@ def test_torch_free_play_picks_the_moves_that_torch_picks(kind):
     for _ in range(30):
         inputs, lists = torch.as_tensor(agent._encode(step.observations, step.masks)), legal_lists(step.masks)
         with torch.no_grad():
-            actions, values, _ = trainer.policy(inputs, deterministic=True, action_masks=step.masks)
-            chances = trainer.policy.log_chances(inputs, lists)[0].exp().numpy()
+            logits, values = listed(trainer.network, inputs, lists)
+        chances, actions = logits.softmax(1).numpy(), lists[np.arange(256), logits.argmax(1)]
         clear = -np.diff(np.sort(chances)[:, :-3:-1])[:, 0] > 1e-5  # Rounding may break a tie either way.
         assert clear.mean() > 0.8
-        assert (agent(step.observations, step.masks) == actions.numpy())[clear].all()
+        assert (agent(step.observations, step.masks) == actions)[clear].all()
         ours = np.take_along_axis(agent.probabilities(step.observations, step.masks), lists, axis=1)
         assert np.allclose(ours[lists >= 0], chances[lists >= 0], atol=1e-5)
-        assert np.allclose(agent.values(step.observations, step.masks), values[:, 0] * 100 / 3, atol=1e-3)
+        assert np.allclose(agent.values(step.observations, step.masks), values * 100 / 3, atol=1e-3)
         step = batch.step(batch.sample())
 
 

@@ -1,19 +1,32 @@
-"""The networks in torch. `arrays.py` has their twins in NumPy, and says how they work."""
+"""The networks in torch. `arrays.py` has their twins in NumPy, for play.
 
+Learners call `listed(inputs, lists)`, which gives a logit for each listed move, and each row's value.
+"""
+
+import os
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rummy_agents._networks.moves import KINDS, links, move_cards
+from rummy_agents._networks.fused import CardLogits, PooledCards
+from rummy_agents._networks.moves import KINDS, NO_ACTION, legal_lists, move_cards
+from rummy_agents._networks.packing import packed
 from rummy_agents._networks.sparse import from_sparse_inputs, listed_outputs
 from rummy_agents._networks.weights import Header, Weights
-from rummy_env._games import POINTS_A_REWARD, spec_of
+from rummy_env._games import POINTS_A_REWARD, rules_or_default, spec_of
 from rummy_env._games.one_deck.encodings import CardEncoder
-from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, SLOTS
-from rummy_env._support.arrays import Numbers
+from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, NO_CARD, SLOTS
+from rummy_env._support.arrays import Flags, Numbers
+from rummy_env._support.checks import InputError, require, whole_number
 from rummy_env.rules import BaseRules
+
+IMPOSSIBLE = -1e8  # A logit whose probability is 0, and whose entropy term is 0 too, not NaN.
+MAX_WIDTH = 4096
 
 
 class Mlp(nn.Module):
@@ -21,17 +34,18 @@ class Mlp(nn.Module):
 
     activation = "tanh"
 
-    def __init__(self, rules: BaseRules, layers: Sequence[int]) -> None:
+    def __init__(
+        self, rules: BaseRules, layers: Sequence[int], generator: torch.Generator | None = None
+    ) -> None:
         super().__init__()
-        spec = spec_of(rules)
+        spec, linear = spec_of(rules), partial(_linear, generator)
         widths = [spec.observation_size(rules.players), *layers]
-        self.policy = nn.ModuleList(_linear(*pair) for pair in pairwise(widths))
-        self.value = nn.ModuleList(_linear(*pair) for pair in pairwise(widths))
-        self.policy_out = _linear(widths[-1], len(spec.actions), gain=0.01)
-        self.value_out = _linear(widths[-1], 1, gain=1)
+        self.policy = nn.ModuleList(linear(*pair) for pair in pairwise(widths))
+        self.value = nn.ModuleList(linear(*pair) for pair in pairwise(widths))
+        self.policy_out = linear(widths[-1], len(spec.actions), gain=0.01)
+        self.value_out = linear(widths[-1], 1, gain=1)
 
-    def forward(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
-        """The logit of each listed move, and each row's value."""
+    def _listed(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
         policy = value = inputs
         for depth, (policy_layer, value_layer) in enumerate(zip(self.policy, self.value, strict=True)):
             if depth == 0 and inputs.is_cpu:
@@ -39,61 +53,167 @@ class Mlp(nn.Module):
             else:
                 policy, value = _wide(policy_layer, policy), _wide(value_layer, value)
             policy, value = policy.tanh_(), value.tanh_()
-        return listed_outputs(policy, self.policy_out, lists.clip(0)), self.value_out(value)
+        return listed_outputs(policy, self.policy_out, lists.clip(0)), self.value_out(value)[:, 0]
 
 
 class CardNetwork(nn.Module):
+    """The network of our own agents, for environments with `encoding="cards"`.
+
+    One small network is shared by the cards in play, and a context is pooled from them. A move's logit is
+    the context's output for its kind, plus that of each of its cards. It fits every table size and option of
+    the game of `rules`. The first weights come from `generator`, or else from torch's own.
+    """
+
+    __module__ = "rummy_agents.cardnet"
     activation = "relu"
+    encoding = "cards"
 
-    def __init__(self, rules: BaseRules, card: int, context: int) -> None:
+    def __init__(
+        self,
+        rules: BaseRules | None = None,
+        card_width: int = 32,
+        context_width: int = 96,
+        *,
+        generator: torch.Generator | None = None,
+    ) -> None:
         super().__init__()
-        self._moves = move_cards(spec_of(rules).actions)
-        self.card_in = _linear(CARD_INPUTS, card, gain=1, bias=False)  # So an empty slot stays all zeros.
-        self.context_in = _linear(CardEncoder(rules).context_size + 2 * card, context)
-        self.context_mid = _linear(context, context)
-        self.context_to_card = _linear(context, card, gain=1)
-        self.card_mid = _linear(card, card, gain=1, bias=False)
-        self.card_out = _linear(card, len(KINDS), gain=0.1, bias=False)
-        self.context_out = _linear(context, len(KINDS), gain=0.01)
-        self.value_mid = _linear(context, context // 2 + 1)
-        self.value_out = _linear(context // 2 + 1, 1, gain=0.3)
+        self._rules = rules = rules_or_default(rules)
+        self._moves, self._input_size = move_cards(spec_of(rules).actions), CardEncoder(rules).size
+        card = whole_number("card_width", card_width, 1, MAX_WIDTH)
+        context = whole_number("context_width", context_width, 1, MAX_WIDTH)
+        linear = partial(_linear, generator)
+        # Checkpoints store the optimiser's state in this order.
+        self.card_in = linear(CARD_INPUTS, card, gain=1, bias=False)  # So an empty slot stays all zeros.
+        self.context_in = linear(self._input_size - CONTEXT_START + 2 * card, context)
+        self.context_mid = linear(context, context)
+        self.context_to_card = linear(context, card, gain=1)
+        self.card_mid = linear(card, card, gain=1, bias=False)
+        self.card_out = linear(card, len(KINDS), gain=0.1, bias=False)
+        self.context_out = linear(context, len(KINDS), gain=0.01)
+        self.value_mid = linear(context, context // 2 + 1)
+        self.value_out = linear(context // 2 + 1, 1, gain=0.3)
 
-    def forward(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
-        """The logit of each listed move, and each row's value."""
+    def forward(self, inputs: Tensor, masks: Tensor | Flags) -> tuple[Tensor, Tensor]:
+        """A logit for every action, which is -1e8 where the mask forbids it, and one value for each row."""
+        inputs, masks = self._checked(inputs, masks)
+        shape, actions = inputs.shape[:-1], masks.shape[-1]
+        inputs, masks = inputs.reshape(-1, self._input_size), masks.reshape(-1, actions)
+        if self._can_fuse(inputs):
+            lists = legal_lists(masks.numpy())
+            listed_logits, values = self._fused(inputs, lists)
+            columns = torch.from_numpy(lists % (actions + 1))  # The padding goes to a spare last column.
+            logits = inputs.new_full((len(inputs), actions + 1), IMPOSSIBLE)
+            logits = logits.scatter_(1, columns, listed_logits)[:, :-1]
+        else:
+            logits, values = self._plain(inputs)
+            logits = logits.masked_fill(~masks, max(IMPOSSIBLE, torch.finfo(logits.dtype).min))
+        return logits.reshape(*shape, actions), values.reshape(shape)
+
+    def save(
+        self, path: str | os.PathLike[str], rules: BaseRules | None = None, value_scale: float = 100.0
+    ) -> None:
+        """Write a weights file, which every `rummy` command takes and which plays without torch.
+
+        `rules` are those that it was trained under, by default the ones that it was made with.
+        `value_scale` turns its values into card points.
+        """
+        rules = self._rules if rules is None else rules_or_default(rules)
+        require(rules.game == self._rules.game, f"This network is for {self._rules.game}, not {rules.game}")
+        try:
+            weights = _weights(self, [rules], value_scale, 0)
+        except InputError as error:
+            raise InputError(f"Cannot save this network: {error}") from None
+        weights.save(Path(path))
+
+    def _plain(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The definition, in ordinary operations that suit any device."""
         cards = self.card_in(inputs[:, SLOTS:CONTEXT_START].reshape(-1, SLOTS, CARD_INPUTS)).relu()
-        pooled = (inputs[:, CONTEXT_START:], cards.sum(1) / SLOTS, cards.max(1).values)
-        context = self.context_mid(self.context_in(torch.cat(pooled, 1)).relu_()).relu_()
-        by_card = self.card_out((self.card_mid(cards) + self.context_to_card(context)[:, None]).relu_())
+        pooled = (inputs[:, CONTEXT_START:], cards.mean(1), cards.amax(1))
+        context = self.context_mid(self.context_in(torch.cat(pooled, 1)).relu()).relu()
+        by_slot = self.card_out((self.card_mid(cards) + self.context_to_card(context)[:, None]).relu())
 
-        indices = (*links(inputs.cpu().numpy(), lists, self._moves), self._moves.kinds[lists])
-        moves, outputs, kinds = (torch.as_tensor(array, device=inputs.device) for array in indices)
-        logits = self.context_out(context).gather(1, kinds).flatten()
-        logits = logits.scatter_add(0, moves, by_card.flatten().gather(0, outputs))
-        return logits.view(lists.shape), self.value_out(self.value_mid(context).relu_())
+        kinds, bits = (torch.as_tensor(array, device=inputs.device) for array in self._moves)
+        plays = (bits >> torch.arange(NO_CARD + 1, device=inputs.device)[:, None]) & 1
+        by_move = by_slot[:, :, kinds] * plays.to(by_slot.dtype)[inputs[:, :SLOTS].long()]
+        return self.context_out(context)[:, kinds] + by_move.sum(1), self._values(context)
+
+    def _fused(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+        """The same for the listed moves alone, and several times as fast on a CPU."""
+        pack = packed(inputs.contiguous().numpy(), lists, self._moves)
+        pools, played = PooledCards.apply(self.card_in.weight, pack)
+        context = self.context_in(torch.cat((inputs[:, CONTEXT_START:], pools), 1)).relu_()
+        context = self.context_mid(context).relu_()
+        mixed = self.card_mid(played), self.context_to_card(context)
+        by_cards = CardLogits.apply(*mixed, self.card_out.weight, pack, lists.size).view(lists.shape)
+        by_kind = self.context_out(context).gather(1, torch.from_numpy(self._moves.kinds[lists]))
+        return by_kind + by_cards, self._values(context)
+
+    def _values(self, context: Tensor) -> Tensor:
+        return self.value_out(self.value_mid(context).relu())[:, 0]
+
+    def _listed(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+        if self._can_fuse(inputs):
+            return self._fused(inputs, lists)
+        logits, values = self._plain(inputs)
+        return logits.gather(1, torch.as_tensor(lists.clip(0), device=logits.device)), values
+
+    def _can_fuse(self, inputs: Tensor) -> bool:
+        """Compiled loops read the tensors' memory, which hides them from tracing, `vmap` and the like."""
+        if torch.compiler.is_compiling() or torch.jit.is_tracing() or torch.is_autocast_enabled("cpu"):
+            return False
+        try:
+            return inputs.numpy().dtype == self.card_in.weight.detach().numpy().dtype == np.float32
+        except (RuntimeError, TypeError):
+            return False
+
+    def _checked(self, inputs: Tensor, masks: Tensor | Flags) -> tuple[Tensor, Tensor]:
+        inputs = torch.as_tensor(inputs).to(self.card_in.weight)
+        masks = torch.as_tensor(masks, device=inputs.device).bool()
+        sizes = self._input_size, len(self._moves.kinds)
+        if (inputs.shape, masks.shape) != tuple((*inputs.shape[:-1], size) for size in sizes):
+            raise InputError(
+                f'This CardNetwork is for {self._rules.game} with encoding="cards": it takes rows of '
+                f"{sizes[0]} and {sizes[1]} entries, not {tuple(inputs.shape)} and {tuple(masks.shape)}"
+            )
+        return inputs, masks
 
 
 Network = Mlp | CardNetwork
 
 
 def build_network(
-    rules: BaseRules, kind: str, card_width: int, context_width: int, layers: Sequence[int]
+    rules: BaseRules, seed: int, kind: str, card_width: int, context_width: int, layers: Sequence[int]
 ) -> Network:
-    return CardNetwork(rules, card_width, context_width) if kind == "cards" else Mlp(rules, layers)
+    generator = torch.Generator().manual_seed(seed % 2**63)
+    if kind == "cards":
+        return CardNetwork(rules, card_width, context_width, generator=generator)
+    return Mlp(rules, layers, generator)
+
+
+def listed(network: Network, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+    """A logit for each listed move, which is IMPOSSIBLE for the padding, and each row's value."""
+    logits, values = network._listed(inputs, lists)
+    return logits.masked_fill(torch.as_tensor(lists == NO_ACTION, device=logits.device), IMPOSSIBLE), values
 
 
 def weights_of(
     network: Network, rules: Sequence[BaseRules], reward: str, reward_scale: float, steps: int
 ) -> Weights:
     """A copy of a network that has had `steps` steps under these rules, on scaled rewards."""
-    header = Header(
-        environment=spec_of(rules[0]).version,
-        rules=[one.to_dict() for one in rules],
-        network="cards" if isinstance(network, CardNetwork) else "mlp",
-        activation=network.activation,
-        value_scale=(POINTS_A_REWARD if reward == "points" else 1) / reward_scale,
-        steps=steps,
-    )
-    return Weights(header, {name: t.cpu().numpy().copy() for name, t in network.state_dict().items()})
+    return _weights(network, rules, (POINTS_A_REWARD if reward == "points" else 1) / reward_scale, steps)
+
+
+def _weights(network: Network, rules: Sequence[BaseRules], value_scale: float, steps: int) -> Weights:
+    header = {
+        "environment": spec_of(rules[0]).version,
+        "rules": [one.to_dict() for one in rules],
+        "network": "cards" if isinstance(network, CardNetwork) else "mlp",
+        "activation": network.activation,
+        "value_scale": value_scale,
+        "steps": steps,
+    }
+    tensors = {name: tensor.float().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+    return Weights(Header.checked(header), tensors)
 
 
 def _wide(layer: nn.Module, inputs: Tensor) -> Tensor:
@@ -103,9 +223,13 @@ def _wide(layer: nn.Module, inputs: Tensor) -> Tensor:
     return layer(inputs)
 
 
-def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs, bias)
-    nn.init.orthogonal_(layer.weight, gain)
+def _linear(
+    generator: torch.Generator | None, inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True
+) -> nn.Linear:
+    layer = nn.Linear(
+        inputs, outputs, bias, device="meta"
+    )  # So that it draws nothing from torch's generator.
+    layer.weight = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, inputs), gain, generator))
     if bias:
-        nn.init.zeros_(layer.bias)
+        layer.bias = nn.Parameter(torch.zeros(outputs))
     return layer

@@ -84,6 +84,7 @@ class PpoConfig(Schema):
     gae_lambda: Share = 0.9
     clip: float = Field(0.2, gt=0, le=100)
     entropy: float = Field(0.01, ge=0, le=100)
+    final_entropy: float | None = Field(None, ge=0, le=100)
     value_weight: float = Field(0.5, ge=0, le=100)
     reward_scale: float = Field(3.0, gt=0, le=1e6)
     win_bonus: float = Field(0.0, ge=0, le=1e6)

@@ -1,38 +1,44 @@
-"""The learner: imitation, then MaskablePPO, one update at a time."""
+"""The training loop: play a rollout, then learn from it, by imitation at first and by PPO after that."""
 
-import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.logger import Logger
-from threadpoolctl import threadpool_limits
+from torch import Tensor
 
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.in_torch import build_network, weights_of
+from rummy_agents._networks.in_torch import build_network, listed, weights_of
+from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentPool
 from rummy_agents._players.loading import load, resolve_opponents
 from rummy_agents._training.arena import Arena
 from rummy_agents._training.config import SELF, Config, Group
 from rummy_agents._training.league import League
-from rummy_agents._training.policy import ListBuffer, ListPolicy
+from rummy_agents._training.optimizers import descend
+from rummy_agents._training.resources import keep_freed_memory, limited_threads, usable_device
 from rummy_env._games import REWARDS
 from rummy_env._players import LearnerTables, PlayerLike
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import InputError, require
 from rummy_env._support.memory import require_memory
 from rummy_env._support.seeds import derive_seed
 
-# Our name for each figure that MaskablePPO logs.
-_PPO_FIGURES = {
-    "policy_loss": "train/policy_gradient_loss",
-    "value_loss": "train/value_loss",
-    "approx_kl": "train/approx_kl",
-    "clip_fraction": "train/clip_fraction",
-    "explained_variance": "train/explained_variance",
-}
+__all__ = ["Trainer", "limited_threads"]
+
+_MAX_GRADIENT_NORM = 0.5
+
+
+class Rollout(NamedTuple):
+    """A row for each of the learner's decisions."""
+
+    inputs: Floats
+    lists: Numbers  # The legal moves.
+    places: Numbers  # Which of them was played,
+    log_chances: Floats  # and how likely that was.
+    advantages: Floats
+    returns: Floats
 
 
 class Trainer:
@@ -45,7 +51,6 @@ class Trainer:
     def __init__(self, config: Config, opponents: AgentPool | None = None) -> None:
         self.config, self.steps = config, 0
         self.league = League(config.self_play)
-        self._random = np.random.default_rng()
         self._stateful: list[Any] = []
         self._teachers = [self._player(config.imitation.teacher, group) for group in config.groups]
         history = config.imitation.steps > 0 and getattr(self._teachers[0], "needs_history", False)
@@ -54,12 +59,11 @@ class Trainer:
         self.arena = Arena(groups, config.network.kind, config.seed, ppo.reward_scale, ppo.win_bonus)
         rollout = f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout)"
         require_memory(4 * config.steps_an_update * self.arena.input_size, rollout)
-        _keep_freed_memory()
-        with torch.random.fork_rng([]):
-            torch.manual_seed(derive_seed(config.seed, "network") % 2**63)
-            self.network = build_network(config.main_rules, **config.network.model_dump())
-        self._model = self._maskable_ppo()
-        self.policy: Any = self._model.policy
+        keep_freed_memory()
+        self._inputs = np.empty((ppo.rollout, self.arena.size, self.arena.input_size), np.float32)
+        self._device, seed = usable_device(config.device), derive_seed(config.seed, "network")
+        self.network = build_network(config.main_rules, seed, **config.network.model_dump()).to(self._device)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
 
     def start(self) -> None:
         """Begin a new run, where a resumed one would be restored from a checkpoint."""
@@ -67,12 +71,95 @@ class Trainer:
             self._copy_weights(self.config.start_from)
         self.league.add(self.weights())
         self._reseed()
-        self.continue_from(self.arena.reset())
+        self.arena.reset()
 
-    def continue_from(self, inputs: Any) -> None:
-        self._model._last_obs = inputs
-        self._model._last_episode_starts = np.zeros(len(inputs), np.bool_)
-        _, self._callback = self._model._setup_learn(self.config.steps, reset_num_timesteps=False)
+    def update(self) -> dict[str, Any]:
+        """Play `ppo.rollout` steps at every table and learn from them. Gives a row of the log."""
+        random, imitating = self._reseed(), self.is_imitating
+        rollout = self._play(random)
+        figures = self._imitate(rollout, random) if imitating else self._reinforce(rollout, random)
+        self.steps += self.config.steps_an_update
+        finite = all(parameter.isfinite().all() for parameter in self.network.parameters())
+        require(
+            finite, f"Training diverged at step {self.steps:,}: lower the learning rate or the reward scale"
+        )
+        if imitating:
+            self.league.versions.clear()
+        if imitating or self.just_passed(self.config.self_play.every):
+            self.league.add(self.weights())
+        stage = "imitation" if imitating else "ppo"
+        return {"steps": self.steps, "stage": stage, **self.arena.take_totals(), **figures}
+
+    @torch.no_grad()
+    def _play(self, random: np.random.Generator) -> Rollout:
+        """The network draws its moves, or in imitation the teacher chooses them."""
+        arena, ppo, steps = self.arena, self.config.ppo, []
+        for time in range(ppo.rollout):
+            self._inputs[time], lists = arena.inputs, legal_lists(arena.masks)
+            logits, values = self._ask(arena.inputs, lists)
+            if self.is_imitating:
+                places = (lists == arena.moves_of(self._teachers)[:, None]).argmax(axis=1)
+            else:
+                places = _draw(logits.softmax(1).cpu().numpy(), random)
+            chosen = np.arange(arena.size), places
+            _, rewards, ended = arena.step(lists[chosen])
+            log_chances = logits.log_softmax(1).cpu().numpy()[chosen]
+            steps.append((lists, places, log_chances, values.cpu().numpy(), rewards, ended))
+        last_values = self._ask(arena.inputs, legal_lists(arena.masks))[1].cpu().numpy()
+
+        all_lists, *columns = zip(*steps, strict=True)
+        places, log_chances, estimates, rewards, ended = map(np.array, columns)
+        advantages = estimate_advantages(rewards, ended, estimates, last_values, ppo.gamma, ppo.gae_lambda)
+        flat: Any = (column.ravel() for column in (places, log_chances, advantages, advantages + estimates))
+        return Rollout(self._inputs.reshape(-1, arena.input_size), _stacked(all_lists), *flat)
+
+    def _reinforce(self, rollout: Rollout, random: np.random.Generator) -> dict[str, float]:
+        """PPO. The learning rate falls to 0 over the run, and the entropy bonus to `final_entropy`."""
+        config, ppo, figures = self.config, self.config.ppo, []
+        left = (config.steps - self.steps) / (config.steps - config.imitation.steps)
+        final = ppo.entropy if ppo.final_entropy is None else ppo.final_entropy
+        bonus = final + left * (ppo.entropy - final)
+        for batch in _minibatches(rollout, ppo.minibatch, ppo.epochs, random):
+            log_chances, entropy, value_loss = self._review(batch)
+            advantages = self._tensor(batch.advantages)
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+            log_ratios = log_chances - self._tensor(batch.log_chances)
+            ratios = log_ratios.exp()
+            clipped = ratios.clamp(1 - ppo.clip, 1 + ppo.clip)
+            policy_loss = -torch.min(advantages * ratios, advantages * clipped).mean()
+            loss = policy_loss + ppo.value_weight * value_loss - bonus * entropy
+            descend(self.optimizer, loss, ppo.learning_rate * left, _MAX_GRADIENT_NORM)
+            with torch.no_grad():
+                moved = (ratios - 1 - log_ratios).mean(), (ratios != clipped).float().mean()
+                figures.append(torch.stack([policy_loss, value_loss, entropy, *moved]))
+        means = _means(figures, "policy_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")
+        spread = float(rollout.returns.var()) or float("nan")
+        return means | {"explained_variance": 1 - float(rollout.advantages.var()) / spread}
+
+    def _imitate(self, rollout: Rollout, random: np.random.Generator) -> dict[str, float]:
+        """Learn the teacher's moves, and what they earn."""
+        ppo, imitation, figures = self.config.ppo, self.config.imitation, []
+        for batch in _minibatches(rollout, ppo.minibatch // 4 + 1, 1, random):
+            log_chances, entropy, value_loss = self._review(batch)
+            policy_loss = -log_chances.mean()
+            loss = policy_loss + ppo.value_weight * value_loss - imitation.entropy * entropy
+            descend(self.optimizer, loss, imitation.learning_rate, _MAX_GRADIENT_NORM)
+            figures.append(torch.stack([policy_loss, value_loss, entropy]).detach())
+        return _means(figures, "policy_loss", "value_loss", "entropy")
+
+    def _review(self, batch: Rollout) -> tuple[Tensor, Tensor, Tensor]:
+        """Under the present weights: each played move's log chance, the entropy, and the value's loss."""
+        logits, values = self._ask(batch.inputs, batch.lists)
+        log_chances = logits.log_softmax(1)
+        entropy = -(logits.softmax(1) * log_chances).sum() / len(logits)
+        value_loss = (values - self._tensor(batch.returns)).square().mean()
+        return log_chances.gather(1, self._tensor(batch.places)[:, None])[:, 0], entropy, value_loss
+
+    def _ask(self, inputs: Floats, lists: Numbers) -> tuple[Tensor, Tensor]:
+        return listed(self.network, self._tensor(inputs), lists)
+
+    def _tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(array, device=self._device)
 
     @property
     def is_imitating(self) -> bool:
@@ -86,23 +173,6 @@ class Trainer:
         """Whether the last update crossed a multiple of `every` steps."""
         return self.steps // every > (self.steps - self.config.steps_an_update) // every
 
-    def update(self) -> dict[str, Any]:
-        """Play `ppo.rollout` steps at every table and learn from them. Gives a row of the log."""
-        self._reseed()
-        imitating = self.is_imitating
-        figures = self._imitate() if imitating else self._reinforce()
-        self.steps += self.config.steps_an_update
-        finite = all(parameter.isfinite().all() for parameter in self.network.parameters())
-        require(
-            finite, f"Training diverged at step {self.steps:,}: lower the learning rate or the reward scale"
-        )
-        if imitating:
-            self.league.versions.clear()
-        if imitating or self.just_passed(self.config.self_play.every):
-            self.league.add(self.weights())
-        stage = "imitation" if imitating else "ppo"
-        return {"steps": self.steps, "stage": stage, **self.arena.take_totals(), **figures}
-
     def weights(self) -> Weights:
         config, rules = self.config, [group.rules for group in self.config.groups]
         return weights_of(self.network, rules, config.reward, config.ppo.reward_scale, self.steps)
@@ -110,62 +180,12 @@ class Trainer:
     def agent(self, name: str = "learner") -> LearnedAgent:
         return LearnedAgent(self.weights(), self.config.main_rules, name)
 
-    def _reinforce(self) -> dict[str, float]:
-        model, config = self._model, self.config
-        done = (self.steps - config.imitation.steps) / (config.steps - config.imitation.steps)
-        model._current_progress_remaining = 1 - done
-        model.collect_rollouts(self.arena, self._callback, model.rollout_buffer, config.ppo.rollout)
-        model.train()
-        logged = model.logger.name_to_value
-        figures = {ours: float(logged[theirs]) for ours, theirs in _PPO_FIGURES.items()}
-        return {**figures, "entropy": -float(logged["train/entropy_loss"])}
-
-    def _imitate(self) -> dict[str, float]:
-        """The teacher plays, and the network learns its moves and what they earn."""
-        model, config, buffer = self._model, self.config, self._model.rollout_buffer
-        buffer.reset()
-        for _ in range(config.ppo.rollout):
-            inputs, masks, actions = (
-                model._last_obs,
-                self.arena.action_masks(),
-                self.arena.moves_of(self._teachers),
-            )
-            self.arena.step_async(actions)
-            model._last_obs, rewards, dones, _ = self.arena.step_wait()
-            starts, model._last_episode_starts = model._last_episode_starts, dones
-            buffer.add(
-                inputs, actions, rewards, starts, self._values(inputs), torch.zeros(1), action_masks=masks
-            )
-        buffer.compute_returns_and_advantage(self._values(model._last_obs), dones)
-
-        optimizer, figures = self.policy.optimizer, []
-        optimizer.param_groups[0]["lr"] = config.imitation.learning_rate
-        for batch in buffer.get(config.ppo.minibatch // 4 + 1):
-            values, log_chance, entropy = self.policy.evaluate_actions(
-                batch.observations, batch.actions.long(), batch.action_masks
-            )
-            losses = -log_chance.mean(), (values.flatten() - batch.returns).square().mean(), entropy.mean()
-            optimizer.zero_grad()
-            (
-                losses[0] + config.ppo.value_weight * losses[1] - config.imitation.entropy * losses[2]
-            ).backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), model.max_grad_norm)
-            optimizer.step()
-            figures.append([loss.item() for loss in losses])
-        return dict(
-            zip(("policy_loss", "value_loss", "entropy"), np.mean(figures, axis=0).tolist(), strict=True)
-        )
-
-    def _values(self, inputs: Any) -> torch.Tensor:
-        with torch.no_grad():
-            return self.policy.predict_values(torch.as_tensor(inputs, device=self._model.device))
-
-    def _reseed(self) -> None:
-        seed = derive_seed(self.config.seed, f"update {self.steps}")
-        self._random.bit_generator.state = np.random.PCG64(seed).state
-        self.league.fill_places(self._random)
+    def _reseed(self) -> np.random.Generator:
+        random = np.random.default_rng(derive_seed(self.config.seed, f"update {self.steps}"))
+        self.league.fill_places(random)
         for player in self._stateful:
             player.seek(self.steps << 20)
+        return random
 
     def _player(self, spec: str, group: Group) -> Agent:
         player = load(spec, group.rules, derive_seed(self.config.seed, "opponents"))
@@ -183,28 +203,6 @@ class Trainer:
         reward = REWARDS.index(self.config.reward)
         return LearnerTables(group.rules, group.tables, opponents, reward=reward, history=history)
 
-    def _maskable_ppo(self) -> MaskablePPO:
-        ppo = self.config.ppo
-        model = MaskablePPO(
-            ListPolicy,
-            self.arena,
-            learning_rate=lambda remaining: ppo.learning_rate * remaining,
-            n_steps=ppo.rollout,
-            batch_size=ppo.minibatch,
-            n_epochs=ppo.epochs,
-            gamma=ppo.gamma,
-            gae_lambda=ppo.gae_lambda,
-            clip_range=ppo.clip,
-            ent_coef=ppo.entropy,
-            vf_coef=ppo.value_weight,
-            rollout_buffer_class=ListBuffer,
-            rollout_buffer_kwargs={"random": self._random},
-            policy_kwargs={"network": self.network.to(_device(self.config.device)), "random": self._random},
-            device=self.config.device,
-        )
-        model.set_logger(Logger(None, []))
-        return model
-
     def _copy_weights(self, spec: str) -> None:
         agent = load(spec, self.config.main_rules)
         if not isinstance(agent, LearnedAgent):
@@ -218,29 +216,39 @@ class Trainer:
         self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in theirs.tensors.items()})
 
 
-@contextlib.contextmanager
-def limited_threads(threads: int) -> Iterator[None]:
-    """Sums depend on the number of threads, and NumPy's and torch's pools would fight over the cores."""
-    before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"):
-        torch.set_num_threads(threads)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(before)
+def estimate_advantages(
+    rewards: Floats, ended: Flags, values: Floats, last_values: Floats, gamma: float, gae_lambda: float
+) -> Floats:
+    """Generalised advantage estimation, with a row for each step and a column for each table."""
+    advantages, later, next_values = np.empty_like(values), np.zeros_like(last_values), last_values
+    for time in reversed(range(len(values))):
+        goes_on = np.float32(gamma) * ~ended[time]
+        later = rewards[time] + goes_on * (next_values + gae_lambda * later) - values[time]
+        advantages[time], next_values = later, values[time]
+    return advantages
 
 
-def _keep_freed_memory() -> None:
-    """Spare each minibatch the page faults of fresh tensors.
-
-    glibc hands freed memory back to the system until it has seen a block as large as this one freed.
-    """
-    np.empty(31 << 20, np.uint8)
+def _draw(chances: Floats, random: np.random.Generator) -> Numbers:
+    """A place in each row, with these chances."""
+    sums = chances.cumsum(axis=1)
+    return (sums < random.random((len(sums), 1), np.float32) * sums[:, -1:]).sum(axis=1)
 
 
-def _device(name: str) -> torch.device:
-    """Stable-Baselines3 would fall back to the CPU in silence."""
-    try:
-        return torch.zeros(1, device=name).cpu().new_zeros(1, device=name).device
-    except Exception as error:
-        raise InputError(f"The device {name!r} cannot be used: {str(error).splitlines()[0][:200]}") from None
+def _stacked(lists: tuple[Numbers, ...]) -> Numbers:
+    """Every step's lists, padded to one width."""
+    stack = np.full((len(lists), len(lists[0]), max(step.shape[1] for step in lists)), NO_ACTION)
+    for padded, step in zip(stack, lists, strict=True):
+        padded[:, : step.shape[1]] = step
+    return stack.reshape(-1, stack.shape[2])
+
+
+def _minibatches(rollout: Rollout, size: int, epochs: int, random: np.random.Generator) -> Iterator[Rollout]:
+    """Equal parts, so that no last one is too small to normalise."""
+    steps = len(rollout.places)
+    for _ in range(epochs):
+        for rows in np.array_split(random.permutation(steps), max(1, steps // size)):
+            yield Rollout._make(column.take(rows, axis=0) for column in rollout)
+
+
+def _means(figures: list[Tensor], *names: str) -> dict[str, float]:
+    return dict(zip(names, torch.stack(figures).mean(0).tolist(), strict=True))

@@ -1,24 +1,22 @@
 """What DQN and Monte Carlo share: our networks read as action values, and tables whose inputs carry masks."""
 
-from typing import Any
-
 import numpy as np
 import torch
-from gymnasium import spaces
 from torch import Tensor, nn
 
 from rummy_agents._benchmarking.learners.settings import ValueSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.in_torch import build_network, weights_of
+from rummy_agents._networks.in_torch import build_network, listed, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._training.arena import Arena
 from rummy_env._games import REWARDS, spec_of
 from rummy_env._players import LearnerTables
-from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
 
+MAX_GRADIENT_NORM = 10
 ILLEGAL = -1e8  # The value of a move that the mask forbids.
 
 
@@ -30,19 +28,17 @@ class MaskedArena(Arena):
         reward = REWARDS.index(task.reward)
         tables = LearnerTables(task.rules, settings.tables, trial.opponents(), reward=reward)
         super().__init__([tables], settings.network.kind, trial.seed, settings.reward_scale)
-        size = self.input_size + _mask_bytes(tables.array.action_count)
-        self.observation_space = spaces.Box(-np.inf, np.inf, (size,), np.float32)
 
     def reset(self) -> Floats:
         return self._with_masks(super().reset())
 
-    def step_wait(self) -> Any:
-        self._trial.spend(self.num_envs)
-        inputs, *rest = super().step_wait()
-        return self._with_masks(inputs), *rest
+    def step(self, actions: Numbers) -> tuple[Floats, Floats, Flags]:
+        self._trial.spend(self.size)
+        inputs, rewards, ended = super().step(actions)
+        return self._with_masks(inputs), rewards, ended
 
     def _with_masks(self, inputs: Floats) -> Floats:
-        return np.concatenate([inputs, np.packbits(self.action_masks(), axis=1)], axis=1)
+        return np.concatenate([inputs, np.packbits(self.masks, axis=1)], axis=1)
 
 
 class ActionValues(nn.Module):
@@ -55,18 +51,22 @@ class ActionValues(nn.Module):
         super().__init__()
         self._task, self._settings = trial.task, settings
         self._actions = len(spec_of(trial.task.rules).actions)
-        with torch.random.fork_rng([]):
-            torch.manual_seed(derive_seed(trial.seed, "network") % 2**63)
-            self.network = build_network(trial.task.rules, **settings.network.model_dump())
+        seed = derive_seed(trial.seed, "network")
+        self.network = build_network(trial.task.rules, seed, **settings.network.model_dump())
 
     def listed(self, rows: Tensor) -> tuple[Numbers, Tensor]:
         """Each row's legal moves, and their values."""
         split = rows.shape[1] - _mask_bytes(self._actions)
         lists = legal_lists(np.unpackbits(rows[:, split:].numpy().astype(np.uint8), axis=1).view(np.bool_))
-        logits, value = self.network(rows[:, :split].contiguous(), lists)
+        logits, value = listed(self.network, rows[:, :split].contiguous(), lists)
         legal = torch.as_tensor(lists != NO_ACTION)
         mean = (logits * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
-        return lists, (value + logits - mean).masked_fill(~legal, ILLEGAL)
+        return lists, (value[:, None] + logits - mean).masked_fill(~legal, ILLEGAL)
+
+    def of_moves(self, rows: Floats, actions: Numbers) -> Tensor:
+        """The value of one legal move in each row."""
+        lists, values = self.listed(torch.as_tensor(rows))
+        return values.gather(1, torch.as_tensor((lists == actions[:, None]).argmax(axis=1))[:, None])[:, 0]
 
     def choose(self, rows: Floats, exploration: float, random: np.random.Generator) -> Numbers:
         """Each row's best legal move or, with the chance `exploration`, any legal move."""
@@ -81,6 +81,12 @@ class ActionValues(nn.Module):
         require(finite, f"Training diverged at step {steps:,}: lower the learning rate or the reward scale")
         weights = weights_of(self.network, [task.rules], task.reward, self._settings.reward_scale, steps)
         return LearnedAgent(weights, task.rules, name)
+
+
+def exploration_at(settings: ValueSettings, trial: Trial) -> float:
+    """The chance of a random move, which falls from 1 over the first part of the budget."""
+    spent = 1 - trial.steps_left / trial.task.steps
+    return float(np.interp(spent, [0, settings.exploration_share], [1, settings.exploration]))
 
 
 def _mask_bytes(actions: int) -> int:

@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from rummy_agents._benchmarking.learners.action_values import ActionValues, MaskedArena
+from rummy_agents._benchmarking.learners.action_values import (
+    MAX_GRADIENT_NORM,
+    ActionValues,
+    MaskedArena,
+    exploration_at,
+)
 from rummy_agents._benchmarking.learners.settings import DmcSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._training.optimizers import descend
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.seeds import derive_seed
-
-_MAX_GRADIENT_NORM = 10
 
 
 class Moves(NamedTuple):
@@ -54,19 +58,17 @@ def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
     optimizer = torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
     episodes, rows = Episodes(settings.gamma), arena.reset()
     while trial.steps_left >= settings.tables * settings.rollout:
-        left = trial.steps_left / trial.task.steps
-        exploration = np.interp(1 - left, [0, settings.exploration_share], [1, settings.exploration])
+        left, exploration = trial.steps_left / trial.task.steps, exploration_at(settings, trial)
         for _ in range(settings.rollout):
-            actions = values.choose(rows, float(exploration), random)
-            next_rows, rewards, ended, _ = arena.step(actions)
+            actions = values.choose(rows, exploration, random)
+            next_rows, rewards, ended = arena.step(actions)
             episodes.add(rows, actions, rewards, ended)
-            rows = np.asarray(next_rows)
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * left
+            rows = next_rows
         for batch in _minibatches(episodes.take_finished(), settings, random):
-            optimizer.zero_grad()
-            _loss(values, batch).backward()
-            torch.nn.utils.clip_grad_norm_(values.parameters(), _MAX_GRADIENT_NORM)
-            optimizer.step()
+            loss = (
+                (values.of_moves(batch.rows, batch.actions) - torch.as_tensor(batch.returns)).square().mean()
+            )
+            descend(optimizer, loss, settings.learning_rate * left, MAX_GRADIENT_NORM)
         yield values.agent("dmc", trial.task.steps - trial.steps_left)
 
 
@@ -75,9 +77,3 @@ def _minibatches(moves: Moves, settings: DmcSettings, random: np.random.Generato
     for _ in range(settings.epochs if size else 0):
         for part in np.array_split(random.permutation(size), max(1, round(size / settings.minibatch))):
             yield Moves._make(column[part] for column in moves)
-
-
-def _loss(values: ActionValues, batch: Moves) -> torch.Tensor:
-    lists, listed = values.listed(torch.as_tensor(batch.rows))
-    taken = torch.as_tensor((lists == batch.actions[:, None]).argmax(axis=1))
-    return (listed.gather(1, taken[:, None])[:, 0] - torch.as_tensor(batch.returns)).square().mean()

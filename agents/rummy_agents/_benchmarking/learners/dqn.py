@@ -1,86 +1,97 @@
-"""Stable-Baselines3's DQN, with masks in exploration and in the targets."""
+"""DQN with n-step returns, and with masks in exploration and in the targets."""
 
 import copy
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from stable_baselines3 import DQN
-from stable_baselines3.common.logger import Logger
-from stable_baselines3.dqn.policies import DQNPolicy
-from torch import Tensor, nn
+from torch import Tensor
 
-from rummy_agents._benchmarking.learners.action_values import ILLEGAL, ActionValues, MaskedArena
+from rummy_agents._benchmarking.learners.action_values import (
+    MAX_GRADIENT_NORM,
+    ActionValues,
+    MaskedArena,
+    exploration_at,
+)
 from rummy_agents._benchmarking.learners.settings import DqnSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
+from rummy_agents._training.optimizers import descend
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.memory import require_memory
 from rummy_env._support.seeds import derive_seed
 
 
-class _QNetwork(nn.Module):
-    """A value for every action. An illegal one's is so low that the stock target's maximum never takes it."""
+class Sample(NamedTuple):
+    """A move's target is its `rewards`, plus `discounts` times the best value in `later_rows`."""
 
-    def __init__(self, values: ActionValues, actions: int) -> None:
-        super().__init__()
-        self.values, self._actions = values, actions
-
-    def forward(self, rows: Tensor) -> Tensor:
-        lists, values = self.values.listed(rows)
-        columns = torch.as_tensor(lists % (self._actions + 1))  # The padding goes to a spare last column.
-        return values.new_full((len(rows), self._actions + 1), ILLEGAL).scatter_(1, columns, values)[:, :-1]
-
-    def set_training_mode(self, mode: bool) -> None:
-        """It has no layer that minds."""
+    rows: Floats
+    actions: Numbers
+    rewards: Floats
+    discounts: Floats
+    later_rows: Floats
 
 
-class _Policy(DQNPolicy):
-    def __init__(self, *arguments: Any, values: ActionValues, **keywords: Any) -> None:
-        self._untracked = [values]  # A module cannot be assigned before `nn.Module.__init__`.
-        super().__init__(*arguments, **keywords)
+class Replay:
+    """The latest steps at every table, in a ring."""
 
-    def make_q_net(self) -> Any:
-        return _QNetwork(copy.deepcopy(self._untracked[0]), int(self.action_space.n))  # type: ignore[attr-defined]
+    def __init__(self, settings: DqnSettings, rows: Floats) -> None:
+        self._gamma, self._n_steps, self._time = np.float32(settings.gamma), settings.n_steps, 0
+        shape = max(settings.buffer // len(rows), 1) + 1, len(rows)  # One more, for the rows now in play.
+        require_memory(shape[0] * rows.nbytes, f"A buffer of {settings.buffer:,} steps")
+        self._rows, self._actions = np.zeros((shape[0], *rows.shape), np.float32), np.zeros(shape, np.int64)
+        self._rewards, self._ended = np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
+        self._rows[0] = rows
+
+    def add(self, actions: Numbers, next_rows: Floats, rewards: Floats, ended: Flags) -> None:
+        at = self._time % len(self._rows)
+        self._actions[at], self._rewards[at], self._ended[at] = actions, rewards, ended
+        self._time += 1
+        self._rows[self._time % len(self._rows)] = next_rows
+
+    def sample(self, size: int, random: np.random.Generator) -> Sample:
+        """Each return stops early at the end of its episode, or at the newest step."""
+        length, width = self._actions.shape
+        times = random.integers(max(self._time - length + 1, 0), self._time, size)
+        tables, first = random.integers(width, size=size), times % length
+        rewards, discounts = np.zeros(size, np.float32), np.ones(size, np.float32)
+        for _ in range(self._n_steps):
+            going, at = times < self._time, (times % length, tables)
+            rewards += going * discounts * self._rewards[at]
+            discounts *= np.where(going, self._gamma * ~self._ended[at], 1)
+            times += going
+        later = self._rows[times % length, tables]
+        return Sample(self._rows[first, tables], self._actions[first, tables], rewards, discounts, later)
 
 
-class MaskedDQN(DQN):
-    def __init__(self, trial: Trial, settings: DqnSettings) -> None:
-        seed, steps_an_update = derive_seed(trial.seed, "dqn"), settings.tables * settings.rollout
-        super().__init__(
-            _Policy,
-            MaskedArena(trial, settings),
-            learning_rate=lambda remaining: settings.learning_rate * remaining,
-            buffer_size=settings.buffer,
-            batch_size=settings.minibatch,
-            gamma=settings.gamma,
-            train_freq=settings.rollout,
-            gradient_steps=max(1, round(settings.replay_ratio * steps_an_update / settings.minibatch)),
-            n_steps=settings.n_steps,
-            target_update_interval=settings.target_every,
-            exploration_fraction=settings.exploration_share,
-            exploration_final_eps=settings.exploration,
-            policy_kwargs={
-                "values": ActionValues(trial, settings),
-                "optimizer_kwargs": {"eps": 1e-5, "fused": True},
-            },
-            seed=seed % 2**32,
-            device="cpu",
-        )
-        self.set_logger(Logger(None, []))
-        self.values: ActionValues = self.q_net.values  # type: ignore[assignment]
-        self.exploration_rate, self._random = 1.0, np.random.default_rng(seed)
-
-    def _sample_action(self, *_: Any) -> tuple[Any, Any]:
-        actions = self.values.choose(np.asarray(self._last_obs), self.exploration_rate, self._random)
-        return actions, actions
+def targets(frozen: ActionValues, sample: Sample) -> Tensor:
+    with torch.no_grad():
+        best = frozen.listed(torch.as_tensor(sample.later_rows))[1].amax(1)
+    return torch.as_tensor(sample.rewards) + torch.as_tensor(sample.discounts) * best
 
 
 def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
-    """The loop of `DQN.learn`, opened up so that it can yield."""
-    settings = DqnSettings.checked(keys)
-    model = MaskedDQN(trial, settings)
-    _, callback = model._setup_learn(trial.task.steps)
-    while trial.steps_left >= settings.tables * settings.rollout:
-        model.collect_rollouts(model.env, callback, model.train_freq, model.replay_buffer)  # type: ignore[arg-type]
-        model.train(model.gradient_steps, model.batch_size)
-        yield model.values.agent("dqn", model.num_timesteps)
+    settings, random = DqnSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dqn"))
+    arena, values = MaskedArena(trial, settings), ActionValues(trial, settings)
+    frozen, optimizer = copy.deepcopy(values), torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
+    rows, steps, steps_an_update = arena.reset(), 0, settings.tables * settings.rollout
+    replay, refresh = (
+        Replay(settings, rows),
+        max(settings.target_every // settings.tables, 1) * settings.tables,
+    )
+    while trial.steps_left >= steps_an_update:
+        for _ in range(settings.rollout):
+            actions = values.choose(rows, exploration_at(settings, trial), random)
+            rows, rewards, ended = arena.step(actions)
+            replay.add(actions, rows, rewards, ended)
+            steps += settings.tables
+            if steps % refresh == 0:
+                frozen.load_state_dict(values.state_dict())
+        rate = settings.learning_rate * trial.steps_left / trial.task.steps
+        for _ in range(max(1, round(settings.replay_ratio * steps_an_update / settings.minibatch))):
+            sample = replay.sample(settings.minibatch, random)
+            estimates = values.of_moves(sample.rows, sample.actions)
+            loss = torch.nn.functional.smooth_l1_loss(estimates, targets(frozen, sample))
+            descend(optimizer, loss, rate, MAX_GRADIENT_NORM)
+        yield values.agent("dqn", steps)

@@ -1,4 +1,4 @@
-"""MaskablePPO: the trainer of `rummy train`, on a trial's budget."""
+"""PPO with masks: the trainer of `rummy train`, on a trial's budget."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -38,7 +38,7 @@ def save_checkpoint(folder: Path, trainer: Trainer, journal: Journal) -> None:
     versions = {f"league{n}": weights for n, weights in enumerate(trainer.league.versions)}
     networks = {"learner": trainer.weights(), **journal.kept, **versions}
     tensors = {f"{who}/{name}": t for who, weights in networks.items() for name, t in weights.tensors.items()}
-    for index, moments in trainer.policy.optimizer.state_dict()["state"].items():
+    for index, moments in trainer.optimizer.state_dict()["state"].items():
         tensors |= {f"adam{index}/{name}": value.cpu().numpy() for name, value in moments.items()}
     state = {
         "config": trainer.config.model_dump(exclude=_FREE_TO_CHANGE),
@@ -95,16 +95,16 @@ def _restore(tensors: dict[str, Any], trainer: Trainer) -> Journal:
     learner = networks.pop("learner")
     trainer.steps = learner.header.steps
     trainer.network.load_state_dict({name: torch.tensor(t) for name, t in learner.tensors.items()})
-    adam = trainer.policy.optimizer.state_dict()
+    adam = trainer.optimizer.state_dict()
     for index in adam["param_groups"][0]["params"]:
         adam["state"][index] = {name: torch.tensor(t) for name, t in under(f"adam{index}").items()}
     adam["state"] = {index: moments for index, moments in adam["state"].items() if moments}
-    trainer.policy.optimizer.load_state_dict(adam)
-    for parameter, moments in trainer.policy.optimizer.state.items():
+    trainer.optimizer.load_state_dict(adam)
+    for parameter, moments in trainer.optimizer.state.items():
         fits = moments["exp_avg"].shape == moments["exp_avg_sq"].shape == parameter.shape
         require(fits and moments["step"].numel() == 1, "its optimiser is for another network")
     trainer.league.versions = [networks.pop(who) for who in list(networks) if who.startswith("league")]
-    trainer.continue_from(trainer.arena.restore(state["arena"]))
+    trainer.arena.restore(state["arena"])
     require(set(networks) <= {"best", "start"}, "it holds unknown weights")
     return Journal(state["updates"], state["evaluations"], networks, state["best_points"])
 

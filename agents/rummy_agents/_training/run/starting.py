@@ -70,7 +70,7 @@ def resume(run: PathLike, *, progress: bool = False) -> Run:
 
 
 def _require_training(config: Config) -> None:
-    require_extra("train", "Training", "torch", "sb3_contrib", "tensorboard", "matplotlib")
+    require_extra("train", "Training", "torch", "tensorboard", "matplotlib")
     for opponent in config.eval.opponents:
         load(opponent, config.main_rules)
 

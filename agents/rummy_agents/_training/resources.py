@@ -1,0 +1,66 @@
+"""Threads, memory and devices."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from rummy_env._support.checks import InputError
+
+_lock, _limits, _runs = threading.Lock(), ExitStack(), 0
+
+
+@contextmanager
+def limited_threads(threads: int) -> Iterator[None]:
+    """Sums depend on the number of threads, and NumPy's and torch's pools would fight over the cores.
+
+    NumPy's limit holds for the whole process, so of several runs the first sets it and the last lifts it.
+    """
+    global _runs
+    with _lock:
+        before = torch.get_num_threads()
+        if _runs == 0:
+            _limits.enter_context(threadpool_limits(1, "blas"))
+            _limits.callback(torch.set_num_threads, before)
+        _runs += 1
+        torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        with _lock:
+            torch.set_num_threads(before)
+            _runs -= 1
+            if _runs == 0:
+                _limits.close()
+
+
+@contextmanager
+def explained_memory_errors() -> Iterator[None]:
+    """On a CPU, torch tells of it only in the text of a RuntimeError."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not (
+            isinstance(error, MemoryError | torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error)
+        ):
+            raise
+        advice = "lower tables, ppo.rollout, ppo.minibatch, self_play.pool or the network's widths"
+        raise InputError(f"Training ran out of memory: {advice}") from None
+
+
+def keep_freed_memory() -> None:
+    """Spare each minibatch the page faults of fresh tensors.
+
+    glibc hands freed memory back to the system until it has seen a block as large as this one freed.
+    """
+    np.empty(31 << 20, np.uint8)
+
+
+def usable_device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).cpu().new_zeros(1, device=name).device
+    except Exception as error:
+        raise InputError(f"The device {name!r} cannot be used: {str(error).splitlines()[0][:200]}") from None
