@@ -2,16 +2,25 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from rummy_env._engine.table import copy_tables
 from rummy_env._games import saved_games
 from rummy_env._games.episode import Episode
 from rummy_env._support.checks import InputError, require, shown, whole_number
-from rummy_env._support.files import PathLike, parse_document, read_text, require_keys, write_atomically
+from rummy_env._support.files import (
+    PathLike,
+    parse_document,
+    read_text,
+    readable,
+    require_keys,
+    write_atomically,
+)
 from rummy_env.game import Game, episode_of, game_of
 
 __all__ = ["MAX_BYTES", "MAX_MOVES", "Opinion", "Record"]
@@ -25,6 +34,8 @@ _KEYS = ["format", "version", "names", "game", "opinions", "checksum"]
 _LONGEST_NAME = 200
 _MOST_PROBABILITIES = 8
 _LARGEST_VALUE = 1e12
+# No JSON goes under these names. Those that we cannot write are refused.
+_PICTURES = re.compile(r"\.(gif|mp4|html?|png|jpe?g|svg|webp|pdf|avi|mkv|mov|webm)", re.IGNORECASE)
 
 
 class Opinion(NamedTuple):
@@ -71,7 +82,13 @@ class Record:
         return text
 
     def save(self, path: PathLike) -> None:
-        write_atomically(path, self.to_json())
+        """Write a `.gif`, an `.mp4` or an `.html` page with all cards; under any other name, the JSON."""
+        if _PICTURES.fullmatch(Path(path).suffix):
+            from rummy_env.render._saving import save_record
+
+            save_record(self, path)
+        else:
+            write_atomically(path, self.to_json())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -96,6 +113,11 @@ class Record:
             raise InputError(f"Cannot open {what}: {error}") from None
         return record
 
+    def _repr_html_(self) -> str:
+        from rummy_env.render._pages import inline, replay_page
+
+        return inline(replay_page(self))
+
     def __repr__(self) -> str:
         scores = ", ".join(f"{n!r} {score}" for n, score in zip(self.names, self._game.scores, strict=True))
         return f"<{type(self).__name__} of {self._game.rules.game}: {len(self.actions):,} moves; {scores}>"
@@ -110,7 +132,7 @@ def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
         return tuple(f"Player {seat}" for seat in range(players))
     texts = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
     require(texts and len(names) == players, f"names must be a list of {players} texts, not {shown(names)}")
-    names = [unicodedata.normalize("NFC", name) for name in names]
+    names = [unicodedata.normalize("NFC", readable(name)) for name in names]
     return tuple(name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in names)
 
 

@@ -12,12 +12,13 @@ from typing import Any
 from rummy_env.cards import DECK
 from rummy_env.records import Record
 from rummy_env.render import _art
+from rummy_env.render._timing import SPEED
 from rummy_env.render._view import View, views_of
 
 _STATIC = Path(__file__).parent / "static"
 
 
-def replay_page(record: Record, seat: int | None, speed: float) -> str:
+def replay_page(record: Record, seat: int | None = None, speed: float = SPEED) -> str:
     return _page("replay", {"speed": speed, "changes": list(_changes(views_of(record, seat)))}, "'none'")
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,33 +32,37 @@ def render_image(
 
 
 class Renderer:
-    """Draws games in one mode, with all cards showing or as one seat sees them."""
+    """Draws games in one mode, with all cards showing or as one seat sees them.
 
-    def __init__(self, mode: str, seat: int | None = None) -> None:
-        if mode != "ansi":
-            require_extra("render", f"render_mode={mode!r}", "pygame")
+    It needs pygame only once it draws: libraries ask for `rgb_array` by themselves, and never render.
+    """
+
+    def __init__(self, mode: str, seat: int | Literal["learner"] | None = None) -> None:
         self.mode, self.seat = mode, seat
         self._window: Window | None = None
 
-    def draw(self, game: Game) -> Any:
+    def draw(self, game: Game, learner: int | None = None) -> Any:
+        """`learner` is the learner's seat in this game, in an environment that has one."""
+        seat = learner if self.seat == "learner" else self.seat
         if self.mode == "human":
-            return self._show(game)
-        return render_text(game, self.seat) if self.mode == "ansi" else render_image(game, self.seat)
+            return self._show(game, seat)
+        return render_text(game, seat) if self.mode == "ansi" else render_image(game, seat)
 
     def close(self) -> None:
         if self._window:
             self._window.close()
         self._window = None
 
-    def _show(self, game: Game) -> None:
+    def _show(self, game: Game, seat: int | None) -> None:
+        require_extra("render", "render_mode='human'", "pygame")
         from rummy_env.render._picture import paint
         from rummy_env.render._window import Window, has_display
 
         if self._window is None and not has_display():
             warnings.warn("There is no display, so render_mode='human' prints the table.", stacklevel=1)
-            print(render_text(game, self.seat), end="\n\n")
+            print(render_text(game, seat), end="\n\n")
             return
         self._window = self._window or Window()
         if not self._window.closed:
-            view = view_of(game, self.seat)
+            view = view_of(game, seat)
             self._window.show(paint(view), _RESULT_SECONDS if view.result else 1 / STEPS_A_SECOND)

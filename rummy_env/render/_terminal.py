@@ -21,12 +21,12 @@ def show_in_terminal(record: Record, seat: int | None, speed: float) -> None:
         _transcribe(record, seat)
         return
     with Live(console=console, auto_refresh=False) as live:
-        pause = 0.0
+        due = 0.0
         for view in views_of(record, seat):
-            time.sleep(pause)
+            time.sleep(max(due - time.monotonic(), 0))
+            due = time.monotonic() + seconds_for(view, speed)
             thought = f"\n{view.seats[view.choice.seat].name}: {odds(view.choice)}" if view.choice else ""
             live.update(coloured(text_of(view) + thought, console), refresh=True)
-            pause = seconds_for(view, speed)
 
 
 def coloured(text: str, console: Console) -> Text:

@@ -1,14 +1,25 @@
 """How long each view stays."""
 
+from numbers import Real
+from typing import Any
+
+from rummy_env._support.checks import require, shown
 from rummy_env.render._view import View
 
+SPEED = 1.5  # Moves a second.
 FRAMES_A_SECOND = 25
 
 _FLIGHT_FRAMES = 5
 
 
+def checked_speed(speed: Any) -> float:
+    usable = isinstance(speed, Real) and not isinstance(speed, bool) and 0.1 <= speed <= FRAMES_A_SECOND  # type: ignore[operator]
+    require(usable, f"speed must be from 0.1 to {FRAMES_A_SECOND} moves a second, not {shown(speed)}")
+    return float(speed)
+
+
 def seconds_for(view: View, speed: float) -> float:
-    """A new deal takes longer to read than a move, and a result longer still."""
+    """With its cards' flight. A new deal takes longer to read than a move, and a result longer still."""
     return (6 if view.result else 1 if view.moves else 2) / speed
 
 

@@ -37,9 +37,11 @@ def write_video(
 def _shots(
     record: Record, seat: int | None, speed: float, update: Callable[[int], None]
 ) -> Iterator[tuple[Frame, int]]:
-    before = None
+    before, owed = None, 0.0
     for done, view in enumerate(views_of(record, seat)):
-        ticks = round(FRAMES_A_SECOND * seconds_for(view, speed))
+        owed += FRAMES_A_SECOND * seconds_for(view, speed)
+        ticks = max(round(owed), 1)
+        owed -= ticks  # What rounding took from this view goes to the next.
         for surface in flight(before or view, view, flight_frames(speed)):
             yield pixels(surface), 1
             ticks -= 1

@@ -17,6 +17,7 @@ from rummy_env.game import Game, Meld, episode_of
 from rummy_env.records import Opinion, Record, checked_names
 
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
+LAST_HAND = "Last hand"  # The label of that detail.
 
 _RECENT_MOVES = 24
 _LONGEST_NAME = 32
@@ -99,7 +100,7 @@ def view_of(
     deal = table.hands_played - table.is_over
     details = [(label, _with_names(text, names)) for label, text in table.details.items()]
     if earlier and table is game:
-        details.append(("Last hand", _result(earlier, names)))
+        details.append((LAST_HAND, _result(earlier, names)))
     return View(
         title=game.rules.game.capitalize(),
         deal=deal + 1,
@@ -134,6 +135,14 @@ def views_of(record: Record, seat: int | None = None) -> Iterator[View]:
         if between_hands(game):
             choice = None
             yield view_of(game, seat, record.names, linger=False)
+
+
+def moves_of_hand(game: Game, seat: int | None) -> list[Played]:
+    """Every move of the hand on the table. The cost does not grow with the hands before it."""
+    episode, deal, latest = episode_of(game), game.hands_played - game.is_over, _RECENT_MOVES
+    while len(entries := episode.entries(latest)) == latest and entries[0][0] == deal:
+        latest *= 2
+    return [_played(game, entry, seat) for entry in entries if entry[0] == deal]
 
 
 def count_views(record: Record) -> int:

@@ -71,12 +71,13 @@ def _open() -> Surface:
 def show_in_window(record: Record, seat: int | None, speed: float) -> None:
     """Space pauses, the arrows step, and the last view stays until the window is closed."""
     window, coming, last = Window(), views_of(record, seat), count_views(record) - 1
-    views, at, playing = [next(coming)], 0, True
+    views, at, playing, since = [next(coming)], 0, True, time.monotonic()
     try:
         while not window.closed:
-            key = window.show(
-                paint(views[at]), seconds_for(views[at], speed) if playing and at < last else math.inf
-            )
+            frame = paint(views[at])
+            left = since + seconds_for(views[at], speed) - time.monotonic()
+            key = window.show(frame, left if playing and at < last else math.inf)
+            since = time.monotonic()
             playing = not playing if key == pygame.K_SPACE else playing and key is None
             if key in (pygame.K_LEFT, pygame.K_HOME):
                 at = max(at - 1, 0) if key == pygame.K_LEFT else 0

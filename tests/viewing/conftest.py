@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from command_line import empty_folder, refusal, rummy  # noqa: F401
+from command_line import empty_folder, own_module, refusal, rummy  # noqa: F401
 
 SCREENS = {"desktop": (1280, 760), "phone": (360, 740)}
 QUIET_BROWSER = [

@@ -1,11 +1,14 @@
 import importlib.util
 import json
+import os
 import re
 import sys
+import threading
 import tracemalloc
 import types
 from pathlib import Path
 
+import gymnasium
 import imageio_ffmpeg
 import numpy as np
 import pytest
@@ -16,7 +19,7 @@ from rummy_agents import replay, watch
 from rummy_agents._viewing import watching
 from rummy_env import Game, GinRules, InputError, PlayerError, Rules
 from rummy_env.records import Record
-from rummy_env.render import _timing, _window, render_image
+from rummy_env.render import _terminal, _timing, _video, _window, render_image, render_prompt
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import paint, pixels
 from rummy_env.render._view import views_of
@@ -97,6 +100,109 @@ def test_a_gif_shows_every_view_for_its_time():
         assert error.mean() < 2.5 and error.max() < 90
 
 
+@pytest.mark.parametrize("speed", [0.7, 1.5, 9, 17, 24.9])
+def test_a_video_lasts_as_long_as_its_speed_says(speed, monkeypatch):
+    monkeypatch.setattr(_video, "paint", lambda view: None)
+    monkeypatch.setattr(_video, "pixels", lambda surface: None)
+    monkeypatch.setattr(_video, "flight", lambda before, after, frames: [None] * frames)
+    ticks = [ticks for _, ticks in _video._shots(Record(gin_knock()), None, speed, lambda done: None)]
+    assert min(ticks) >= 1 and abs(sum(ticks) - 25 * (2 + 11 + 6) / speed) <= 0.5
+
+
+@pytest.mark.parametrize(("show", "last_flight"), [("Window", 0.2), ("terminal", 0)])
+def test_drawing_and_flying_count_towards_a_moves_time(show, last_flight, monkeypatch):
+    """On a clock of our own, on which each drawing takes 10 ms."""
+    now = [0.0]
+
+    def sleep(seconds):
+        now[0] += max(seconds, 0)
+
+    class Timed(_window.Window):
+        def show(self, frame, seconds):
+            self.closed = seconds == np.inf
+            sleep(0 if self.closed else seconds)
+
+    for module in (_window, _terminal):
+        monkeypatch.setattr(module, "time", types.SimpleNamespace(monotonic=lambda: now[0], sleep=sleep))
+    monkeypatch.setattr(_window, "paint", lambda view: sleep(0.01))
+    monkeypatch.setattr(_terminal, "text_of", lambda view: sleep(0.01) or "")
+    monkeypatch.setattr(_window, "Window", Timed)
+    monkeypatch.setattr(_window, "has_display", lambda: True)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    replay(gin_knock(5), speed=2, show=show)
+    assert now[0] == pytest.approx((2 + 4) / 2 + last_flight + 0.01)
+
+
+def test_a_plain_record_saves_what_its_name_asks_for():
+    record = Record(gin_knock(1))
+    for name in ("a.GIF", "a.html", "a.rec", "a"):
+        record.save(name)
+    assert Image.open("a.GIF").format == "GIF" and Path("a.html").read_text("utf-8").startswith("<!doctype")
+    assert Record.load("a.rec").actions == Record.load("a").actions == record.actions
+    with pytest.raises(InputError, match=r"Unknown output format of 'a\.png'"):
+        record.save("a.png")
+    assert not Path("a.png").exists()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs links and pipes")
+@pytest.mark.parametrize("suffix", [".json", ".html", ".gif", ".mp4"])
+def test_an_output_is_written_through_a_link_or_into_a_pipe(suffix):
+    link, target, pipe = (Path(name + suffix) for name in ("link", "target", "pipe"))
+    target.touch(0o600)
+    link.symlink_to(target)
+    os.mkfifo(pipe)
+    received = []
+    reader = threading.Thread(target=lambda: received.append(pipe.read_bytes()), daemon=True)
+    reader.start()
+    for out in (link, pipe):
+        replay(gin_knock(0), out, speed=25)
+    reader.join(60)
+    assert link.is_symlink() and pipe.is_fifo() and target.stat().st_mode & 0o777 == 0o600
+    assert received == [target.read_bytes()] != [b""]
+
+
+def test_what_a_bot_prints_stays_out_of_the_output(rummy, own_module):
+    own_module("""
+        print("noise")
+        def play(observations, masks):
+            print("noise")
+            return masks.argmax(axis=1)
+    """)
+    for words in (
+        ["watch", "mine:play", "greedy", "--terminal", "--rules", "max_turns=2"],
+        ["advise", "mine:play", "--hand", "7c 8c", "--discards", "Kd"],
+    ):
+        status, output, _ = rummy(*words)
+        assert status == 0 and "mine:play" in output and "noise" not in output
+
+
+def test_the_work_of_a_watched_match_grows_with_its_moves_and_no_faster():
+    """Counted in lines of Python that are run. The player reads its whole prompt at each move."""
+
+    class Reading:
+        def act(self, game):
+            return render_prompt(game).splitlines()[-1]
+
+    def lines_a_move(deals):
+        count = 0
+
+        def trace(*_):
+            nonlocal count
+            count += 1
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            episode = watch(Reading(), "greedy", rules=Rules(deals=deals, max_turns=4), show=None)
+        finally:
+            sys.settrace(before)
+        return count / len(episode.actions)
+
+    watch(Reading(), "greedy", rules=Rules(deals=2, max_turns=4), show=None)
+    assert lines_a_move(100) < 1.1 * lines_a_move(10)
+
+
 def test_an_mp4_ends_on_the_result(rummy):
     Record(gin_knock()).save("a.json")
     assert rummy("replay", "a.json", "--out=-a b.MP4", "--speed", "25", "--seat", "1")[0] == 0
@@ -151,6 +257,7 @@ def test_in_a_notebook_only_the_result_shows(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ipykernel", types.ModuleType("ipykernel"))
     assert watch("greedy", "greedy")._repr_html_().startswith('<iframe srcdoc="&lt;!doctype html&gt;')
     assert capsys.readouterr().out == ""
+    assert Record(gin_knock())._repr_html_() == replay(gin_knock())._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -184,6 +291,18 @@ def test_other_mistakes(refusal):
         replay(5)
     with pytest.raises(InputError, match="Did you mean 'window'"):
         replay(Game(), show="windows")
+
+
+def test_an_environment_needs_pygame_only_to_draw(monkeypatch):
+    from stable_baselines3.common.env_util import make_vec_env
+
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    envs = make_vec_env("rummy_env:Rummy-v0", 2)
+    envs.reset()
+    envs.step(np.zeros(2, int))
+    for draw in (envs.render, gymnasium.make("rummy_env:Rummy-v0", render_mode="human").reset):
+        with pytest.raises(ImportError, match="extra `render`"):
+            draw()
 
 
 def test_missing_extras_are_named_and_the_terminal_needs_none(monkeypatch, rummy, refusal):

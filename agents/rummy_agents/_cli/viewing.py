@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import rummy_agents
-from rummy_agents._cli.options import RulesOption, parse_rules
+from rummy_agents._cli.options import RulesOption, parse_rules, working
 from rummy_env._support.checks import require
+from rummy_env._support.stderr import tell
 
 app = typer.Typer()
 
@@ -33,17 +34,21 @@ def watch(
 ) -> None:
     """Show an episode among agents, in a window, the terminal or a file."""
     require(len(agents) > 1, f"Name an agent for each seat, as in `rummy watch {agents[0]} expert`")
-    rummy_agents.watch(
-        *agents,
-        rules=parse_rules(rules, players=len(agents)),
-        seed=seed,
-        out=out,
-        seat=seat,
-        speed=speed,
-        show="terminal" if terminal else "auto",
-        sample=sample,
-        progress=True,
-    )
+    with working():
+        table = parse_rules(rules, players=len(agents))
+        episode = rummy_agents.watch(
+            *agents,
+            rules=table,
+            seed=seed,
+            out=out,
+            seat=seat,
+            speed=speed,
+            show=None,
+            sample=sample,
+            progress=True,
+        )
+    if terminal or out is None:
+        rummy_agents.replay(episode, seat=seat, speed=speed, show="terminal" if terminal else "auto")
     _tell_saved(out)
 
 
@@ -118,7 +123,9 @@ def advise(
     hand = _ask("--hand", "Your hand, as in 7c 8c Kd") if hand is None else hand
     discards = _ask("--discards", "The discards, top card last") if discards is None else discards
     game = typed_position(table, hand, discards, melds or (), others or (), drew, moves or ())
-    print(rummy_agents.advise(game, agent, seed))
+    with working():
+        advice = rummy_agents.advise(game, agent, seed)
+    print(advice)
 
 
 def _ask(option: str, question: str) -> str:
@@ -131,4 +138,4 @@ def _ask(option: str, question: str) -> str:
 
 def _tell_saved(out: Path | None) -> None:
     if out is not None:
-        print(f"Wrote {out}", file=sys.stderr)
+        tell(f"Wrote {out}")

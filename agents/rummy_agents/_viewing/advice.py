@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import resolve
 from rummy_agents._viewing.opinions import odds_and_value
-from rummy_agents._viewing.typed_moves import typed_move
 from rummy_env._games import spec_of
 from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._text.moves import read_legal_move
 from rummy_env.actions import DRAW_STOCK
 from rummy_env.cards import Card, parse_cards
 from rummy_env.game import Game, episode_of
@@ -130,7 +130,7 @@ def typed_position(
     if drew is not None:
         game.play(DRAW_STOCK)
     for move in moves:
-        action = typed_move(game, move)
+        action = read_legal_move(episode_of(game), move)
         require(action != DRAW_STOCK, "Name the card from the stock with --drew")
         game.play(action)
         require(game.player == 0 and not game.hands_played, f"Your turn is over after {shown(move)}")

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sys
+import warnings
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,13 +13,15 @@ from rich.console import Console
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._viewing.opinions import agent_list, rules_for
 from rummy_agents._viewing.session import PlaySession
-from rummy_agents._viewing.watching import SPEED, Replay, checked_output, checked_speed
+from rummy_agents._viewing.watching import Replay
 from rummy_env._games import spec_of
 from rummy_env._players import PlayerError
 from rummy_env._support.checks import InputError, require_extra, whole_number
 from rummy_env._support.files import PathLike
+from rummy_env.render._saving import checked_output
 from rummy_env.render._terminal import coloured
 from rummy_env.render._text import last_move, text_of
+from rummy_env.render._timing import SPEED, checked_speed
 from rummy_env.render._view import View
 from rummy_env.rules import BaseRules
 
@@ -53,6 +56,8 @@ def play(
     speed, file = checked_speed(speed), None if out is None else checked_output(out, [".json"])
     if not terminal:
         require_extra("web", "Playing in the browser", "starlette", "uvicorn")
+    elif port or speed != SPEED:
+        warnings.warn("The port and the speed are for the browser: the terminal uses neither.", stacklevel=2)
     session = PlaySession(agents, rules, seat, seed, hint, file)
     with suppress(KeyboardInterrupt, EOFError):
         if terminal:

@@ -3,7 +3,6 @@
 import json
 import re
 import socket
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +23,7 @@ from rummy_agents._viewing.session import PlaySession
 from rummy_agents._viewing.watching import Replay
 from rummy_env._players import PlayerError
 from rummy_env._support.checks import InputError
+from rummy_env._support.stderr import tell
 from rummy_env.render._pages import play_page, to_json
 from rummy_env.render._view import View
 
@@ -129,7 +129,7 @@ def _outcome(session: PlaySession, speed: float, command: str, body: dict[str, A
         if command in ("deal", "new"):
             return _state(session, speed, session.deal() if command == "deal" else session.new_game())
     except PlayerError as error:  # Its message may name an opponent's cards.
-        print(error, file=sys.stderr)
+        tell(str(error))
         problem = "An agent failed to move: the terminal says why"
     except InputError as error:
         problem = str(error)

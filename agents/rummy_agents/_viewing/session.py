@@ -7,12 +7,12 @@ from rummy_agents._players.agent import AgentLike
 from rummy_agents._players.loading import resolve
 from rummy_agents._viewing.advice import Advice, advice_of
 from rummy_agents._viewing.opinions import AgentSeats
-from rummy_agents._viewing.typed_moves import typed_move
 from rummy_agents._viewing.watching import Replay
 from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
+from rummy_env._text.moves import read_legal_move
 from rummy_env.actions import Action
-from rummy_env.game import Game
+from rummy_env.game import Game, episode_of
 from rummy_env.render._view import View, between_hands, view_of
 from rummy_env.rules import BaseRules
 
@@ -66,7 +66,7 @@ class PlaySession:
 
     def play(self, move: str) -> list[View]:
         self._require_turn()
-        self.game.play(typed_move(self.game, move))
+        self.game.play(read_legal_move(episode_of(self.game), move))
         self._has_moved, self._hand_ended = True, between_hands(self.game)
         return self._go_on()
 

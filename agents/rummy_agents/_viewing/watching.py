@@ -3,32 +3,26 @@
 import importlib.util
 import os
 import sys
-import tempfile
 import warnings
 from collections.abc import Sequence
-from numbers import Real
-from pathlib import Path
-from typing import Any
 
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._support.progress import progress_bar
 from rummy_agents._viewing.opinions import AgentSeats, agent_list, rules_for
-from rummy_env._support.checks import InputError, one_of, require, require_extra, shown, whole_number
-from rummy_env._support.files import PathLike, write_atomically
+from rummy_env._support.checks import one_of, require, require_extra, shown, whole_number
+from rummy_env._support.files import PathLike
 from rummy_env.game import Game
 from rummy_env.records import Record
 from rummy_env.render._pages import inline, replay_page
+from rummy_env.render._saving import VIDEOS, checked_output, save_record
 from rummy_env.render._terminal import show_in_terminal
+from rummy_env.render._timing import SPEED, checked_speed
 from rummy_env.render._view import checked_seat, count_views
 from rummy_env.rules import BaseRules
 
-SPEED = 1.5  # Moves a second.
-
-_NEEDS = {".gif": ("pygame", "PIL"), ".mp4": ("pygame", "imageio_ffmpeg"), ".html": (), ".json": ()}
-
 
 class Replay(Record):
-    """A record that a notebook shows as a page, and that also saves as a page or a video."""
+    """A record with the seat and the speed that its pages and videos have."""
 
     seat: int | None = None  # Whose view it shows; by default, all cards.
     speed = SPEED
@@ -36,19 +30,12 @@ class Replay(Record):
     def save(self, path: PathLike, *, progress: bool = False) -> None:
         """Write a `.gif`, an `.mp4`, an `.html` page or a `.json` record."""
         path = checked_output(path)
-        if path.suffix.lower() == ".json":
-            super().save(path)
-        elif path.suffix.lower() == ".html":
-            write_atomically(path, self.to_html())
-        else:
-            from rummy_env.render._video import write_video
-
-            with progress_bar("Drawing", count_views(self), progress) as update:
-                write_video(self, path, self.seat, self.speed, update)
+        with progress_bar("Drawing", count_views(self), progress and path.suffix.lower() in VIDEOS) as update:
+            save_record(self, path, self.seat, self.speed, update)
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
-        return replay_page(self, self.seat, self.speed)
+        return replay_page(self, self.seat, checked_speed(self.speed))
 
     def _repr_html_(self) -> str:
         return inline(self.to_html())
@@ -71,7 +58,7 @@ def watch(
     """
     players = agent_list(agents)
     game = Game(rules_for(rules, len(players)), whole_number("seed", seed, 0))
-    _check_showing(out, speed, show)
+    show = _checked_show(out, speed, show)
     checked_seat(seat, game)
     seated = AgentSeats(dict(enumerate(players)), game.rules, seed, sample)
     while not game.is_over:
@@ -94,7 +81,7 @@ def replay(
     `"window"`, `"terminal"` or `None`. By default it is the window, or the terminal if there is no
     display, and neither if there is an `out` or a notebook to show the result.
     """
-    _check_showing(out, speed, show)
+    show = _checked_show(out, speed, show)
     if isinstance(record, Record):
         result = Replay(record.end(), record.names, record.opinions)
     elif isinstance(record, str | os.PathLike):
@@ -105,35 +92,14 @@ def replay(
     return _present(result, out, seat, speed, show, progress)
 
 
-def checked_output(out: PathLike, formats: Sequence[str] = tuple(_NEEDS)) -> Path:
-    """A path that we know how to write and are allowed to."""
-    require(isinstance(out, str | os.PathLike), f"out must be a path, not {shown(out)}")
-    path = Path(out)
-    suffix = path.suffix.lower()
-    require(suffix in formats, f"Unknown output format of {str(out)!r}: end it in {', '.join(formats)}")
-    require_extra("render", f"Writing {suffix}", *_NEEDS[suffix])
-    try:
-        require(not path.is_dir(), f"Cannot write {out}: it is a folder")
-        require(path.parent.is_dir(), f"Cannot write {out}: there is no folder {path.parent}")
-        require(os.access(path, os.W_OK) or not path.exists(), f"Cannot write {out}: it is read-only")
-        tempfile.NamedTemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}") from None
-    return path
-
-
-def checked_speed(speed: Any) -> float:
-    usable = isinstance(speed, Real) and not isinstance(speed, bool) and 0.1 <= speed <= 25  # type: ignore[operator]
-    require(usable, f"speed must be from 0.1 to 25 moves a second, not {shown(speed)}")
-    return float(speed)
-
-
-def _check_showing(out: PathLike | None, speed: float, show: str | None) -> None:
+def _checked_show(out: PathLike | None, speed: float, show: str | None) -> str | None:
     checked_speed(speed)
-    if show is not None and one_of("show", show, ("auto", "window", "terminal")) == "window":
+    show = None if show is None else one_of("show", show, ("auto", "window", "terminal"))
+    if show == "window":
         require_extra("render", "A window", "pygame")
     if out is not None:
         checked_output(out)
+    return show
 
 
 def _present(

@@ -1,0 +1,130 @@
+"""What an agent that reads is shown, and how its answers are read."""
+
+from dataclasses import fields, replace
+
+import pytest
+
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
+from rummy_env._text.moves import read_move
+from rummy_env._text.rules import rules_in_words
+from rummy_env.game import episode_of
+from rummy_env.render import render_prompt
+from rummy_env.render._view import CARD_IN_TEXT
+from sample_games import for_both_games, for_some_rules, played, positions
+
+
+def before_the_draw():
+    melds = [(1, "4h 5h 6h"), (1, "4c 5c 6c"), (1, "7s 7h 7d")]
+    return Game.from_position(Rules(), ["3h 7c Td Jd Qd As Ad", 1], melds, "2c Kh", stock="Ah")
+
+
+def read(text, drawn=True):
+    game = before_the_draw()
+    if drawn:
+        game.play("draw stock")
+    return game.describe(read_move(episode_of(game), text))
+
+
+WAYS = {
+    "draw stock": [
+        "Draw from stock.",
+        "I'll draw a card from the deck",
+        "**take the top card of the draw pile**",
+    ],
+    "draw discard": ["Take the discard", "pick up K♥", "draw from the discard pile!", "Move: take upcard"],
+    "layoff 3h run": ["lay off 3h", "Lay-off the three of hearts.", "add 3h to 4h 5h 6h", "`layoff 3h`"],
+    "layoff 7c set": ["lay off 7c on the set", "lay off 7c onto 7s 7h 7d"],
+    "layoff 7c run": ["lay off 7c on 4c-5c-6c", "lay off 7c (run)"],
+    "meld Td Jd Qd": ["Meld 10d, Jd and Qd.", "lay down the run Qd-Jd-Td", "meld [Td, Jd, Qd]"],
+    "meld Ad Ah As": ["I will meld As, Ah, and Ad"],
+    "discard As": ["Discard the ace of spades", '"discard A♠"', "throw away As", "discard As to the pile"],
+}
+
+
+@pytest.mark.parametrize(("text", "move"), [(text, move) for move, ways in WAYS.items() for text in ways])
+def test_a_move_as_people_write_it(text, move):
+    assert read(text, drawn=not move.startswith("draw")) == move
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("lay off 7c", "7c fits both a set and a run"),
+        ("lay off 3h 7c", "one card, not 2"),
+        ("lay off 3h on 4c 5c 6c", "3h does not fit 4c 5c 6c"),
+        ("lay off 3h on 8h", "no meld with 8h"),
+        ("lay off 7c on the set 4c 5c 6c", "is not a move like"),
+        ("meld Td-Qd", "3 to 11 cards, not 2"),
+        ("discard As or Ad", "'or' is not a card"),
+        ("do not discard As", "Unknown move 'do'"),
+        ("draw and discard", "'and' is not a card"),
+        ("draw stock, discard", "is not a move like"),
+        ("discard As to the stock", "is not a move like"),
+        ("As", "Unknown move"),
+        ("discard " + "x" * 100_000, "is not a card"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_text_that_is_not_one_clear_move_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        read(text)
+    assert len(str(caught.value)) < 200 and not isinstance(caught.value, IllegalMoveError)
+
+
+def test_naming_a_card_to_draw_tells_nothing_of_the_stock():
+    for card in ("Ah", "9s"):
+        with pytest.raises(InputError, match="only card to draw by name is the top discard"):
+            read(f"draw {card}", drawn=False)
+    with pytest.raises(InputError, match="Say which card to draw"):
+        read("draw a card", drawn=False)
+
+
+@for_both_games
+def test_every_moves_own_text_means_itself_also_as_a_sentence(rules):
+    game = Game(rules, 0)
+    for number, action in enumerate(game.actions):
+        assert read_move(episode_of(game), f"I {str(action).title()}.") == number
+
+
+@for_some_rules
+def test_a_prompt_holds_no_hidden_card(rules):
+    for number, game in enumerate(positions(rules)):
+        if number % 5 == 0 or game.phase in ("meld", "layoff") or game.turn == 0:
+            seat = number % rules.players
+            assert render_prompt(game, seat) == render_prompt(game.resample(seat, number), seat)
+
+
+def test_a_prompt_holds_the_seats_view_its_moves_and_what_it_may_do():
+    game = before_the_draw()
+    game.play("draw stock")
+    mover, waiting = render_prompt(game), render_prompt(game, 1)
+    assert mover.startswith("You are Player 0") and "Player 0 drew Ah" in mover
+    assert mover.split(":\n")[-1].splitlines() == [game.describe(action) for action in game.legal_actions()]
+    assert "Player 0 drew a card" in waiting and waiting.endswith("It is not your move.")
+    assert set(CARD_IN_TEXT.findall(waiting)) & {*game.hand(0), *game.hand(1)} == set(game.hand(1))
+    assert render_prompt(played(Rules(), 9999)).endswith("The game is over.")
+    with pytest.raises(InputError, match="seat must be from 0 to 1"):
+        render_prompt(game, 2)
+    with pytest.raises(InputError, match="Expected a Game"):
+        render_prompt("game")
+
+
+def test_a_prompt_lists_every_move_of_this_hand_and_none_of_the_one_before():
+    game = Game(Rules(deals=2, max_turns=40), 0)
+    for _ in range(80 + 61):
+        game.play(game.legal_actions()[-1])
+    moves = render_prompt(game).split("so far:\n")[1].split("\n\n")[0].splitlines()
+    assert len(moves) == sum(move.deal == 1 for move in game.history(0)) == 61
+
+
+@pytest.mark.parametrize("rules", [Rules(target_score=50), GinRules(target_score=50)], ids=["rummy", "gin"])
+def test_every_option_changes_the_rules_in_a_prompt(rules):
+    others = {"players": 3, "recycle": "turn", "deals": 7, "knock_limit": 3}
+    for field in fields(rules):
+        if (rules.game, field.name) != ("gin", "players"):
+            value = getattr(rules, field.name)
+            changed = others.get(field.name) or (not value if isinstance(value, bool) else value + 1)
+            assert rules_in_words(replace(rules, **{field.name: changed})) != rules_in_words(rules), (
+                field.name
+            )
+    assert all(rule in render_prompt(Game(rules)) for rule in rules_in_words(rules))
