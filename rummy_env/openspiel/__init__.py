@@ -1,0 +1,12 @@
+"""Our games in OpenSpiel. After this import, `pyspiel.load_game` knows `rummy_v0` and `gin_rummy_v0`."""
+
+from rummy_env._support.checks import require_extra
+
+require_extra("openspiel", "rummy_env.openspiel", "pyspiel")
+
+from rummy_env.openspiel._game import register_games  # noqa: E402
+from rummy_env.openspiel._players import as_bot, as_player  # noqa: E402
+
+__all__ = ["as_bot", "as_player"]
+
+register_games()

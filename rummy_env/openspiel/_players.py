@@ -1,0 +1,151 @@
+"""Our players as OpenSpiel's bots, and its bots and policies as our players."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from rummy_env import _players
+from rummy_env._players import Player, PlayerLike, Turns, require_move
+from rummy_env._support.arrays import Numbers
+from rummy_env._support.checks import InputError, require, shown
+from rummy_env.game import Game, episode_of
+from rummy_env.openspiel._game import SpielGame, SpielState, game_in, state_around
+from rummy_env.openspiel._recall import recall
+from rummy_env.rules import BaseRules
+
+
+def as_bot(player: PlayerLike, game: Any) -> Any:
+    """A `pyspiel.Bot` for any seat of `game`, which is from `pyspiel.load_game`.
+
+    `player` is a house bot's name, a policy, an object with `act(game)` or a Stable-Baselines3 model.
+    """
+    return _Bot(_players.as_player(player, _checked(game).rules), game.rules)
+
+
+def as_player(source: Any, game: Any) -> Player:
+    """An opponent or an agent for our environments and tools, under the rules of `game`.
+
+    `source` is an OpenSpiel policy or bot, or a list with one for each seat. It is shown a state that was
+    resampled for its seat, so it cannot cheat.
+    """
+    seats = _checked(game).rules.players
+    is_list = isinstance(source, list | tuple)
+    sources = list(source) if is_list else [source] * seats
+    require(
+        len(sources) == seats, f"Give one bot or policy, or one for each of {seats} seats, not {len(sources)}"
+    )
+    for one in sources:
+        _check_source(one)
+    # Such a bot keeps its seat to itself, and takes the process down when it is asked about another.
+    require(
+        is_list or type(source) is not pyspiel.Bot, "This bot plays one seat: give a list with one for each"
+    )
+    return _Player(sources, game)
+
+
+class _Bot(pyspiel.Bot):
+    def __init__(self, player: Player, rules: BaseRules) -> None:
+        super().__init__()
+        self._player, self._rules = player, rules
+
+    def restart_at(self, state: SpielState) -> None:
+        """The state holds all that there is to know."""
+
+    def step(self, state: SpielState) -> int:
+        require(isinstance(state, SpielState), f"This bot plays {self._rules.game}, not {state.get_game()}")
+        game = game_in(state)
+        require_move(game)
+        _require_rules(game, self._rules)
+        starts = all(entry[1] != game.player for entry in episode_of(game).entries())
+        return self._player.move(game, starts)
+
+    def step_with_policy(self, state: SpielState) -> tuple[list[tuple[int, float]], int]:
+        action = self.step(state)
+        return [(action, 1.0)], action
+
+
+class _Player(Player):
+    needs_history = True
+
+    def __init__(self, sources: list[Any], spiel_game: SpielGame) -> None:
+        self.name = type(sources[0]).__name__
+        self._sources, self._spiel_game = sources, spiel_game
+
+    def moves(self, turns: Turns) -> Numbers:
+        return np.array([self.move(turns.array.game(row), False) for row in turns.rows], np.int64)
+
+    def move(self, game: Game, starts: bool) -> int:
+        _require_rules(game, self._spiel_game.rules)
+        turn = _Turn(
+            self.name, self._sources[game.player], self._spiel_game, recall(episode_of(game), game.player)
+        )
+        return _players.as_player(turn, game.rules).move(game, starts)
+
+
+class _Turn:
+    """One question to a bot or a policy. Like anything with `act`, it gets a resampled game."""
+
+    def __init__(self, name: str, source: Any, spiel_game: SpielGame, recalled: str) -> None:
+        self.name, self._source, self._spiel_game, self._recalled = name, source, spiel_game, recalled
+
+    def act(self, world: Game) -> int:
+        source, seat = self._source, world.player
+        own_seats = [source.player_id()] if callable(getattr(source, "player_id", None)) else None
+        own_seats = getattr(source, "player_ids", own_seats)
+        require(
+            own_seats is None or seat in own_seats,
+            f"It cannot play seat {seat}: give a list with one for each",
+        )
+        key = int(episode_of(world).table["key"]) % 2**64
+        state = state_around(self._spiel_game, world, seat, self._recalled)
+        if not isinstance(source, pyspiel.Bot):
+            return _drawn(source.action_probabilities(state), key)
+        if _can_restart(source):
+            source.restart_at(state)
+        return source.step(state)
+
+
+def _drawn(probabilities: Mapping[int, float], seed: int) -> int:
+    chances = np.array(list(probabilities.values()), np.float64)
+    usable = (chances >= 0).all() and abs(chances.sum() - 1) < 1e-3
+    require(usable, f"Its probabilities must be 0 or more and add up to 1, not {shown(probabilities)}")
+    return np.random.default_rng(seed).choice(list(probabilities), p=chances / chances.sum())
+
+
+def _can_restart(bot: Any) -> bool:
+    """A Python bot that has no `restart_at` of its own inherits one that raises."""
+    classes = [kind for kind in type(bot).__mro__ if kind is not pyspiel.Bot]
+    return type(bot) is pyspiel.Bot or any("restart_at" in vars(kind) for kind in classes)
+
+
+def _check_source(source: Any) -> None:
+    if isinstance(source, pyspiel.ISMCTSBot | pyspiel.MCTSBot):
+        raise InputError(
+            f"pyspiel.{type(source).__name__} crashes on any game that is written in Python: "
+            "take the one in open_spiel.python.algorithms"
+        )
+    require(
+        isinstance(source, pyspiel.Bot)
+        or (hasattr(source, "action_probabilities") and not isinstance(source, type)),
+        f"{shown(source)} is neither an OpenSpiel bot nor a policy. "
+        "Make a policy of RL agents with rl_agent_policy.JointRLAgentPolicy",
+    )
+
+
+def _checked(game: Any) -> SpielGame:
+    require(
+        isinstance(game, SpielGame),
+        f"Expected a game such as pyspiel.load_game('rummy_v0'), not {shown(game)}",
+    )
+    return game
+
+
+def _require_rules(game: Game, rules: BaseRules) -> None:
+    if game.rules != rules:
+        ours, theirs = rules.to_dict(), game.rules.to_dict()
+        name = next(name for name in ours if ours[name] != theirs.get(name))
+        raise InputError(
+            f"This player was made for {name}={ours[name]}, but the game has {name}={theirs[name]}"
+        )

@@ -1,0 +1,42 @@
+"""Information-state strings: all that one seat has seen, in order."""
+
+from rummy_env._engine.table import copy_tables
+from rummy_env._games.episode import Entry, Episode
+
+
+def recall(episode: Episode, seat: int, before: str | None = None) -> str:
+    """A line for each deal, move and result. `before` is the string as it was at the episode's `start`.
+
+    A resampled episode starts in the middle. Without `before`, its seat recalls the earlier moves and
+    then finds its present cards, for nothing says which it was dealt.
+    """
+    entries = episode.entries()
+    earlier, later = entries[: episode.start_at], entries[episode.start_at :]
+    again = Episode(episode.rules, copy_tables(episode.start))
+    if before is None:
+        lines = [f"player {seat}", *(_move(episode, entry, seat) for entry in earlier), _cards(again, seat)]
+    else:
+        lines = [before]
+    for entry in later:
+        deal, mover, action, *_ = entry
+        again.try_move(action)
+        ended = again.last_hand if again.deal > deal else None
+        lines.append(_move(episode, entry, seat))
+        if not episode.spec.actions[action].cards and episode.spec.actions[action].verb != "draw":
+            # Such a move can turn a hand face up, as the last passes of Gin do.
+            shown = episode.spec.shown(again.table if ended is None else ended[0], mover)
+            lines[-1] += f", showing {' '.join(shown)}" * bool(shown)
+        if ended is not None:
+            lines.append(f"points {' '.join(map(str, ended['hand_net'][0, : episode.rules.players]))}")
+            lines += [] if again.over else [_cards(again, seat)]
+    return "\n".join(lines)
+
+
+def _move(episode: Episode, entry: Entry, seat: int) -> str:
+    _, mover, action, *_ = entry
+    return f"{mover} {episode.spec.actions[action]} {episode.card_seen(entry, seat) or ''}".rstrip()
+
+
+def _cards(episode: Episode, seat: int) -> str:
+    hand, pile = episode.spec.hand(episode.table, seat), episode.spec.discards(episode.table)
+    return f"deal {episode.deal + 1}, hand {' '.join(hand)}, discards {' '.join(pile)}"
