@@ -1,10 +1,10 @@
 """Rummy for reinforcement learning.
 
-Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `records`, `render`,
-`rummy_v0` and `sb3`. Everything else is private and may change.
+Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `openspiel`, `records`,
+`render`, `rummy_v0` and `sb3`. Everything else is private and may change.
 """
 
-from rummy_env._games import make_rules, observation_slices, state_slices
+from rummy_env._games import action_slices, make_rules, observation_slices, state_slices
 from rummy_env._games.one_deck.deadwood import deadwood
 from rummy_env._players import PlayerError
 from rummy_env._support.checks import IllegalMoveError, InputError
@@ -14,6 +14,7 @@ from rummy_env.cards import DECK, Card
 from rummy_env.envs.registry import register_environments
 from rummy_env.game import Game, Meld, Move
 from rummy_env.rules import GinRules, Rules
+from rummy_env.transitions import SeatTracker, Transitions
 
 __version__ = "0.1.0"
 
@@ -29,7 +30,10 @@ __all__ = [
     "Move",
     "PlayerError",
     "Rules",
+    "SeatTracker",
     "Step",
+    "Transitions",
+    "action_slices",
     "deadwood",
     "make_rules",
     "observation_slices",

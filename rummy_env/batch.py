@@ -3,21 +3,24 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rummy_env._engine import kernels
 from rummy_env._engine.match import REWARDS
 from rummy_env._games import rules_or_default
 from rummy_env._jit.row_claims import ROWS_AT_ONCE
 from rummy_env._jit.threads import MAX_THREADS, run_shared
+from rummy_env._players import Player, PlayerLike, Turns, as_player
+from rummy_env._players.episodes import no_moves, play_to_end
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import flag, one_of, require, whole_number
 from rummy_env._support.seeds import key_of
-from rummy_env._tables import TableArray
+from rummy_env._tables import TableArray, playable_games
 from rummy_env._tables.buffers import BufferPool
-from rummy_env.game import Game
+from rummy_env.game import Game, episode_of
 from rummy_env.rules import BaseRules
 
 __all__ = ["Batch", "Step"]
@@ -37,14 +40,24 @@ class Step:
     final_observations: Floats | None = None  # With `final=True`: (finished tables, players, observation).
 
 
+class _Asked(NamedTuple):
+    """The player of the last `ask`, and for each table and seat, the episode in which it was last asked."""
+
+    source: PlayerLike
+    player: Player
+    episodes: Numbers
+
+
 class Batch:
     """`size` tables under the same rules.
 
     Table `i` depends on the seed, `i` and its own moves alone. With `history=True` each table also
-    remembers its moves, for `game(i).history()` and for records, at the speed of a Python loop.
+    remembers its moves, for `game(i).history()`, `last_moves` and records.
     """
 
     _in_use: bool  # Whether the tables' episodes have been shown or played.
+    _changes = 0  # How often the tables have changed, so that a `SeatTracker` can tell if it missed a step.
+    _asked: _Asked | None = None
 
     def __init__(
         self,
@@ -55,10 +68,11 @@ class Batch:
         reward: str = "points",
         *,
         history: bool = False,
+        encoding: str = "plain",
     ) -> None:
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
         threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self._array = array = TableArray(rules_or_default(rules), size, flag("history", history))
+        self._array = array = TableArray(rules_or_default(rules), size, flag("history", history), encoding)
         self._threads = min(threads, math.ceil(array.size / ROWS_AT_ONCE))
         rows, by_seat = (array.size,), (array.size, array.rules.players)
         outputs = (
@@ -82,15 +96,14 @@ class Batch:
         reward: str = "points",
         *,
         history: bool = False,
+        encoding: str = "plain",
     ) -> Self:
         """Copies of these games, each with its own random streams. `seed` is for `sample`."""
-        games = list(games) if isinstance(games, Iterable) else []
-        require(games and all(isinstance(game, Game) for game in games), "from_games needs a list of games")
-        for index, game in enumerate(games):
-            require(game.rules == games[0].rules, f"Game {index} has other rules than game 0")
-            require(not game.is_over, f"Game {index} is over")
-        batch = cls(games[0].rules, len(games), seed, threads, reward, history=history)
-        batch._array.seat_games(games)
+        games = playable_games(games)
+        batch = cls(games[0].rules, len(games), seed, threads, reward, history=history, encoding=encoding)
+        batch._array.copy_games(games)
+        for row, game in enumerate(games if history else ()):
+            batch._array.log.write(row, episode_of(game))
         return batch
 
     @property
@@ -101,6 +114,10 @@ class Batch:
     def size(self) -> int:
         return self._array.size
 
+    @property
+    def encoding(self) -> str:
+        return self._array.encoding.name
+
     def __len__(self) -> int:
         return self._array.size
 
@@ -109,29 +126,57 @@ class Batch:
 
         A new batch is dealt already, so its first `reset()` only shows the tables.
         """
-        if seed is not None:
-            self._start(seed)
-        elif self._in_use:
-            self._array.spec.kernel(kernels.restart)(self._array.tables)
-            self._array.forget()
-        self._in_use = True
-        return self.observe()
+        with self._array.lock:
+            if seed is not None:
+                self._start(seed)
+            elif self._in_use:
+                self._changes += 1
+                self._array.restart()
+                self._array.forget()
+            self._in_use = True
+            return self.observe()
 
     def observe(self) -> Step:
         """The tables as they stand, with no move made and so no rewards."""
         array = self._array
-        players = array.movers(array.rows)
         rewards, terminated, blocked = (np.zeros(output.shape, output.dtype) for output in self._outputs[3:6])
-        scores = array.tables["scores"][:, : array.rules.players].astype(np.int64)
-        return Step(*array.view(array.rows, players), players, rewards, terminated, blocked, scores)
+        with array.lock:
+            players = array.movers(array.rows)
+            scores = array.tables["scores"][:, : array.rules.players].astype(np.int64)
+            return Step(*array.view(array.rows, players), players, rewards, terminated, blocked, scores)
 
     def sample(self) -> Numbers:
         """A random legal action for each table."""
-        actions = np.empty(self._array.size, np.int64)
-        kernel = self._array.spec.kernel(kernels.sample)
-        run_shared(kernel, self._threads, self._array.tables, self._key, self._samples, actions)
-        self._samples += 1
+        array, actions = self._array, np.empty(self._array.size, np.int64)
+        with array.lock:
+            if array.encoding.has_true_actions:
+                kernel = array.spec.kernel(kernels.sample)
+                run_shared(kernel, self._threads, array.tables, self._key, self._samples, actions)
+            else:
+                masks = array.view(array.rows, array.movers(array.rows))[1]
+                array.spec.kernel(kernels.sample_from_masks)(masks, self._key, self._samples, actions)
+            self._samples += 1
         return actions
+
+    def ask(self, player: PlayerLike) -> Numbers:
+        """The action that any player would take at each table. No table moves."""
+        array = self._array
+        with array.lock:
+            if self._asked is None or self._asked.source is not player:
+                self._asked = _Asked(
+                    player, as_player(player, self.rules), np.full(self._outputs[3].shape, -1)
+                )
+            _, asked, episodes = self._asked
+            places = array.rows, array.movers(array.rows)
+            turns = Turns(array, array.rows, episodes[places] != array.tables["episode"])
+            episodes[places] = array.tables["episode"]
+            if array.encoding.has_true_actions:
+                return asked.moves(turns)
+            require(
+                asked.encoding == self.encoding,
+                f"{asked.name} does not play ranked actions: ask it in a batch with encoding='plain'",
+            )
+            return asked.actions(turns)
 
     def step(self, actions: Any, out: Step | None = None, *, final: bool = False) -> Step:
         """Make one move at every table. If any is illegal, it raises and no table changes.
@@ -139,17 +184,72 @@ class Batch:
         `out` is an earlier step whose arrays are to be written again. `final` asks for every
         player's last observation of each table that finishes.
         """
-        array = self._array
-        actions = array.checked(actions)
-        step = Step(*[output.empty() for output in self._outputs]) if out is None else self._usable(out)
-        finished = np.empty(array.size, array.tables.dtype) if final else array.tables[:0]
-        kernel = array.spec.kernel(kernels.step)
-        run_shared(kernel, self._threads, self._reward, array.tables, actions, finished, *_arrays(step))
-        self._in_use = True
-        step.final_observations = self._last_views(finished, step.terminated) if final else None
-        if array.history:
-            array.remember(array.rows, actions)
+        array, threads = self._array, self._threads
+        with array.lock:
+            moves = array.checked(actions, False, threads)
+            step = Step(*[output.empty() for output in self._outputs]) if out is None else self._usable(out)
+            finished = np.empty(array.size, array.tables.dtype) if final else array.tables[:0]
+            observations, *others = _arrays(step)
+            written = observations if array.encoding.is_plain else observations[:0]
+            self._in_use, self._changes = True, self._changes + 1
+            kernel, log = array.spec.kernel(kernels.step), array.log.with_room()
+            run_shared(kernel, threads, self._reward, array.tables, log, moves, finished, written, *others)
+            if not array.encoding.is_plain:
+                array.encoding.write_view(
+                    array.tables, array.rows, step.players, observations, step.masks, threads
+                )
+            step.final_observations = self._last_views(finished, step.terminated) if final else None
         return step
+
+    def resample(
+        self, games: Game | Iterable[Game], player: int | None = None, seed: int | None = None
+    ) -> None:
+        """Fill the tables with worlds that agree with all that `player` knows, by default the one to move.
+
+        Each of several games gets an equal share of the tables, in order. A seed gives the same worlds again.
+        """
+        array, games, key = self._array, playable_games(games, self.rules), key_of(seed, "worlds")
+        require(self.size % len(games) == 0, f"{self.size:,} tables do not divide among {len(games):,} games")
+        seat = None if player is None else whole_number("player", player, 0, self.rules.players - 1)
+        with array.lock:
+            self._in_use, self._changes, self._asked = False, self._changes + 1, None
+            shares = array.copy_games(games)
+            viewers = array.movers(array.rows) if seat is None else np.full(self.size, seat, np.int64)
+            array.spec.kernel(kernels.resample_each)(array.tables, viewers, key)
+            array.forget()
+            for share, game in zip(shares, games, strict=True) if array.history else ():
+                array.log.write_earlier(share, episode_of(game.resample(int(viewers[share.start]))))
+
+    def play_out(self, bot: PlayerLike = "expert", actions: Any = None) -> Floats:
+        """Take `actions`, if any, and let `bot` play every seat to the end of each table's episode.
+
+        Gives each seat's rewards from here to that end, and deals the tables again.
+        """
+        array, player, seats = self._array, as_player(bot, self.rules), self.rules.players
+        with array.lock:
+            moves = no_moves(self.size) if actions is None else array.checked(actions, False, self._threads)
+            self._in_use, self._changes = False, self._changes + 1
+            before, rewards = array.tables["net"][:, :seats].copy(), np.empty((self.size, seats))
+            try:
+                play_to_end(array, [player], 0, moves)
+                array.tables["hand_net"][:, :seats] = array.tables["net"][:, :seats] - before
+                array.spec.kernel(kernels.hand_rewards)(array.tables, self._reward, rewards)
+            finally:
+                array.restart()
+        return rewards.astype(np.float32)
+
+    def last_moves(self, count: int, player: int | None = None) -> NDArray[np.int16]:
+        """The episode's last `count` moves as `player` saw them, by default each table's mover.
+
+        The shape is `(size, count, 4)`, with the latest move last and -1 where there is none. A move is its
+        seat counted from the viewer, its action, the card drawn if seen, and how many hands ago it was.
+        """
+        array, seats = self._array, self.rules.players
+        seat = None if player is None else whole_number("player", player, 0, seats - 1)
+        with array.lock:
+            return array.last_moves(
+                count, array.movers(array.rows) if seat is None else np.full(self.size, seat)
+            )
 
     def game(self, table: int) -> Game:
         """A copy of one table. Its history starts here, unless the batch has `history=True`."""
@@ -163,8 +263,12 @@ class Batch:
         """Each table's `Game.state()`."""
         return self._array.states()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_asked"}
+
     def _start(self, seed: int | None) -> None:
         self._key, self._samples, self._in_use = key_of(seed), 0, False
+        self._changes, self._asked = self._changes + 1, None
         self._array.start(self._key)
 
     def _usable(self, out: Step) -> Step:

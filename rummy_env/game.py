@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from rummy_env._engine import kernels
 from rummy_env._engine.kernels import REFUSED
+from rummy_env._engine.log import MAX_LAST_MOVES, MOVE, as_seen
 from rummy_env._engine.table import copy_tables
-from rummy_env._games import rules_or_default, saved_games, spec_of
+from rummy_env._games import encoding_of, rules_or_default, saved_games, spec_of
 from rummy_env._games.episode import Episode
 from rummy_env._games.spec import Meld, Position, TypedCards, record
 from rummy_env._support.checks import IllegalMoveError, InputError, shown, whole_number
@@ -166,13 +167,21 @@ class Game:
             for entry in episode.entries()
         ]
 
-    def observe(self, player: int) -> NDArray[np.float32]:
-        """What `player` may know: see `observation_slices`."""
-        return self._episode.view(self._seat(player))[0]
+    def last_moves(self, count: int, player: int | None = None) -> NDArray[np.int16]:
+        """The last `count` moves as `player` saw them, by default the mover: a row of `Batch.last_moves`."""
+        count = whole_number("count", count, 1, MAX_LAST_MOVES)
+        seat, entries = self.player if player is None else self._seat(player), self._episode.entries(count)
+        moves = np.zeros((1, count), MOVE)
+        moves[0, count - len(entries) :] = entries
+        return as_seen(moves, np.array([len(entries)]), np.array([seat]), self._episode.tables)[0]
 
-    def action_mask(self) -> NDArray[np.bool_]:
+    def observe(self, player: int, encoding: str = "plain") -> NDArray[np.float32]:
+        """What `player` may know: see `observation_slices`."""
+        return self._episode.encoded_view(self._seat(player), encoding_of(self.rules, encoding))[0]
+
+    def action_mask(self, encoding: str = "plain") -> NDArray[np.bool_]:
         """Which actions the player to move may take."""
-        return self._episode.view(self._episode.player)[1].view(np.bool_)
+        return self._episode.encoded_view(self.player, encoding_of(self.rules, encoding))[1].view(np.bool_)
 
     def state(self) -> NDArray[np.float32]:
         """Everything, for critics and labels: see `state_slices`."""
@@ -182,20 +191,25 @@ class Game:
 
     # Moves
 
-    def legal_actions(self) -> list[int]:
-        return self.action_mask().nonzero()[0].tolist()
+    def legal_actions(self, encoding: str = "plain") -> list[int]:
+        return self.action_mask(encoding).nonzero()[0].tolist()
 
-    def describe(self, action: int) -> str:
-        """A move's text, such as `layoff 7c run`."""
-        return str(self.actions[action_number(action, self._episode.action_count)])
+    def describe(self, action: int, encoding: str = "plain") -> str:
+        """A move's text, such as `layoff 7c run`. A legal ranked action gives its moves here, with commas."""
+        chosen = encoding_of(self.rules, encoding)
+        action = action_number(action, chosen.action_count)
+        moves = [] if chosen.has_true_actions else self._episode.true_moves(action, chosen)
+        return ", ".join(str(self.actions[move]) for move in moves) or chosen.action_name(action)
 
-    def play(self, action: int | str) -> None:
+    def play(self, action: int | str, encoding: str = "plain") -> None:
         """Make a move, given by its number or its text. An illegal one raises and changes nothing."""
+        episode, chosen = self._episode, encoding_of(self.rules, encoding)
         if isinstance(action, str):
-            action = self.actions.parse(action)
-        action = action_number(action, self._episode.action_count)
-        if self._episode.try_move(action) == REFUSED:
-            raise self._episode.refusal(action)
+            action, chosen = self.actions.parse(action), encoding_of(self.rules)
+        action = action_number(action, chosen.action_count)
+        moves = [action] if chosen.has_true_actions else episode.true_moves(action, chosen)
+        if not moves or any(episode.try_move(move) == REFUSED for move in moves):
+            raise episode.refusal(action, encoding=chosen)
 
     # Copies
 

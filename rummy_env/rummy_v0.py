@@ -1,6 +1,6 @@
 """Basic Rummy for PettingZoo.
 
-Each function takes the fields of `Rules`, `reward`, `illegal_action` and `render_mode`.
+Each function takes the fields of `Rules`, `encoding`, `reward`, `illegal_action` and `render_mode`.
 """
 
 from typing import Any

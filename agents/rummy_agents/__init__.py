@@ -1,7 +1,7 @@
 """Players that learn or search, and the tools around them. Each command of `rummy` is a function here.
 
-Public are the names in `__all__`, and the modules `export`, `rllib`, `tianshou` and `torchrl`. The names are
-imported on first use, so that playing needs no torch.
+Public are the names in `__all__`, and the modules `cardnet`, `export`, `rllib`, `tianshou` and `torchrl`.
+The names are imported on first use, so that playing needs no torch.
 """
 
 import importlib
@@ -56,8 +56,9 @@ serve_moved(
         "rummy_agents._foreign:Foreign": "rummy_agents._players.external:ExternalAgent",
         "rummy_agents._foreign:_DrawnMoves": "rummy_agents._players.external:_DrawnMoves",
         "rummy_agents._loading:load": "rummy_agents:load",
-        "rummy_agents._networks.encoding:CardEncoder": "rummy_env._games.one_deck.encodings:CardEncoder",
-        "rummy_agents._networks.encoding:PlainEncoder": "rummy_env._games.one_deck.encodings:PlainEncoder",
+        # An agent makes its encoder anew, so these two need only hold their attributes.
+        "rummy_agents._networks.encoding:CardEncoder": "types:SimpleNamespace",
+        "rummy_agents._networks.encoding:PlainEncoder": "types:SimpleNamespace",
         "rummy_agents._networks.features:Offsets": "rummy_env._games.one_deck.features:Offsets",
         "rummy_agents._training.report:Run": "rummy_agents:Run",
         "rummy_agents._training.starting:resume": "rummy_agents:resume",

@@ -9,7 +9,7 @@ import numpy as np
 from rummy_agents._networks.arrays import ACTIVATIONS, Mlp, Tensors
 from rummy_agents._networks.weights import Header, Weights
 from rummy_env import Batch
-from rummy_env._games import rules_or_default, spec_of
+from rummy_env._games import encoding_fitting, rules_or_default, spec_of
 from rummy_env._support.arrays import Floats
 from rummy_env._support.checks import InputError, require, require_extra, shown
 from rummy_env.rules import BaseRules
@@ -30,6 +30,7 @@ def save_mlp(
 
     `policy` maps observations to a logit or an action value for each action, and `value` maps them to
     one number, which `value_scale` turns into card points. Without `value` the agent's estimates are 0.
+    The sizes of its first and last layers tell which encoding it was trained under.
     Each is a module of linear layers with one kind of activation between them. A module that computes
     anything else is refused, so the file always plays as the network does.
     """
@@ -37,20 +38,30 @@ def save_mlp(
     rules = rules_or_default(rules)
     spec = spec_of(rules)
     modules = {"policy": policy} | ({} if value is None else {"value": value})
-    tensors: Tensors = {
-        "value_out.weight": np.zeros((1, spec.observation_size(rules.players)), np.float32),
-        "value_out.bias": np.zeros(1, np.float32),
-    }
     try:
         layers = {stack: _layers(stack, module) for stack, module in modules.items()}
         activation = _activation([layer for stack in layers.values() for layer in stack])
-        for stack in layers:
-            tensors |= _tensors(stack, layers[stack])
-        header = {"environment": spec.version, "rules": [rules.to_dict()], "network": "mlp"}
+        tensors = _tensors("policy", layers["policy"])
+        require(tensors, "the policy has no Linear layer")
+        first, last = (
+            tensors.get("policy.0.weight", tensors["policy_out.weight"]),
+            tensors["policy_out.weight"],
+        )
+        encoding = encoding_fitting(rules, first.shape[1:], len(last), "the policy").name
+        tensors |= {"value_out.weight": np.zeros_like(first[:1]), "value_out.bias": np.zeros(1, np.float32)}
+        tensors |= _tensors("value", layers.get("value", []))
+        header = {
+            "environment": spec.version,
+            "rules": [rules.to_dict()],
+            "network": "mlp",
+            "encoding": encoding,
+        }
         weights = Weights(
             Header.checked(header | {"activation": activation, "value_scale": value_scale}), tensors
         )
-        _require_same_outputs(modules, Mlp(tensors, rules, activation), rules)
+        _require_same_outputs(
+            modules, Mlp(tensors, rules, activation, encoding), Batch(rules, 32, encoding=encoding)
+        )
     except InputError as error:
         raise InputError(f"Cannot save this network: {error}") from None
     weights.save(Path(path))
@@ -94,9 +105,8 @@ def _array(tensor: Any) -> Floats:
     return tensor.detach().float().cpu().contiguous().numpy()
 
 
-def _require_same_outputs(modules: dict[str, Any], network: Mlp, rules: BaseRules) -> None:
+def _require_same_outputs(modules: dict[str, Any], network: Mlp, batch: Batch) -> None:
     """A module's layers do not say what its `forward` does with them, so try both on real positions."""
-    batch = Batch(rules, size=32)
     for _ in range(25):
         step = batch.step(batch.sample())
     every_action = np.indices(step.masks.shape)[1]
@@ -119,7 +129,8 @@ def _outputs(stack: str, module: Any, observations: Floats) -> Floats:
     modes = {part: part.training for part in module.modules()}
     try:
         with torch.no_grad():
-            return _array(module.eval()(torch.from_numpy(observations).to(next(module.parameters()))))
+            outputs = module.eval()(torch.from_numpy(observations).to(next(module.parameters())))
+            return _array(outputs[0] if isinstance(outputs, tuple) else outputs)  # Tianshou adds a state.
     except Exception as error:
         kind = type(error).__name__
         raise InputError(

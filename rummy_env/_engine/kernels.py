@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from rummy_env._engine import interface
 from rummy_env._engine.flow import deal_if_due, house_move, move, refresh_moves, start_episode
+from rummy_env._engine.log import Log, logged_move, next_episode
 from rummy_env._engine.match import reward_for
 from rummy_env._engine.outputs import write_mask
-from rummy_env._engine.streams import SAMPLE, fork
-from rummy_env._engine.table import Row, Tables, is_legal, random_move
-from rummy_env._jit.intrinsics import CACHE_LINE, prefetch
+from rummy_env._engine.streams import SAMPLE, below, fork
+from rummy_env._engine.table import NO_MOVE, Row, Tables, is_legal, random_move
+from rummy_env._jit.compiling import holds_the_gil
+from rummy_env._jit.intrinsics import CACHE_LINE, count, nth, prefetch
 from rummy_env._jit.row_claims import Progress, all_done, take_rows
 from rummy_env._support.arrays import Flags, Floats, Numbers
 
@@ -26,11 +28,12 @@ def start(tables: Tables, key: int, numbers: Numbers, episode: int) -> None:
         start_episode(tables[i], episode)
 
 
-def restart(tables: Tables) -> None:
+def restart(tables: Tables, log: Log) -> None:
     for i in range(len(tables)):
-        start_episode(tables[i], tables[i].episode + 1)
+        next_episode(tables[i], log, i, True)
 
 
+@holds_the_gil
 def resume(tables: Tables) -> None:
     """Make tables ready for a move, after a hand has ended or Python has written them."""
     for i in range(len(tables)):
@@ -38,6 +41,7 @@ def resume(tables: Tables) -> None:
         deal_if_due(tables[i])
 
 
+@holds_the_gil
 def play_one(tables: Tables, action: int) -> tuple[int, int, int, bool]:
     """Move at a single table. Gives the outcome, who is to move, what was drawn, and if all saw it."""
     table = tables[0]
@@ -47,6 +51,7 @@ def play_one(tables: Tables, action: int) -> tuple[int, int, int, bool]:
     return HAND_ENDED if table.hand_over else PLAYED, table.player, drawn, public
 
 
+@holds_the_gil
 def view_one(tables: Tables, player: int, observation: Row, mask: NDArray[np.int8]) -> None:
     """`player`'s observation of a single table, and their legal moves: none while they wait."""
     interface.observe(tables[0], player, observation)
@@ -80,6 +85,11 @@ def resample_one(tables: Tables, player: int, key: int) -> None:
     interface.resample(tables[0], player, key)
 
 
+def resample_each(tables: Tables, players: Numbers, key: int) -> None:
+    for i in range(len(tables)):
+        interface.resample(tables[i], players[i], fork(key, i))
+
+
 def first_illegal(tables: Tables, rows: Numbers, actions: Numbers, excused: int) -> int:
     """The first action that is illegal at its table in play, or -1. Those from 0 to `excused` - 1 pass."""
     for i in range(len(rows)):
@@ -103,11 +113,21 @@ def sample(progress: Progress, tables: Tables, key: int, calls: int, actions: Nu
     return all_done(progress, len(tables))
 
 
+def sample_from_masks(masks: Flags, key: int, calls: int, actions: Numbers) -> None:
+    """As `sample`, for an encoding with at most 63 actions."""
+    for i in range(len(masks)):
+        legal = 0
+        for action in range(masks.shape[1]):
+            legal |= masks[i, action] << action
+        actions[i] = nth(legal, below(fork(fork(fork(key, i), -SAMPLE), calls), count(legal)))
+
+
 def house_moves(tables: Tables, rows: Numbers, bot: int, actions: Numbers) -> None:
     for i in range(len(rows)):
         actions[i] = house_move(tables[rows[i]], bot)
 
 
+@holds_the_gil
 def house_move_one(tables: Tables, bot: int) -> int:
     return house_move(tables[0], bot)
 
@@ -121,7 +141,8 @@ def step(
     progress: Progress,
     reward: int,
     tables: Tables,
-    actions: Numbers,
+    log: Log,
+    moves: Numbers,
     finished: Tables,
     observations: Floats,
     masks: Flags,
@@ -131,13 +152,18 @@ def step(
     blocked: Flags,
     scores: Numbers,
 ) -> bool:
-    """A legal move at every table. A finished table is copied to `finished`, if that has room."""
+    """A row of legal moves at every table, which may end in NO_MOVE. Only the last move can end a hand.
+
+    A finished table is copied to `finished`. That is skipped if it has no rows, as are the observations.
+    """
     rows = take_rows(progress, len(tables), 0)
     while len(rows):
         for i in rows:
             prefetch(tables, i + 2, tables.itemsize)
             table = tables[i]
-            move(table, actions[i])
+            for place in range(moves.shape[1]):
+                if moves[i, place] != NO_MOVE:
+                    logged_move(table, moves[i, place], log, i)
             for seat in range(table.players):
                 rewards[i, seat] = reward_for(table, seat, reward, table.hand_net[seat])
                 scores[i, seat] = table.scores[seat]
@@ -146,10 +172,11 @@ def step(
             if table.over:
                 if len(finished):
                     finished[i] = table
-                start_episode(table, table.episode + 1)
+                next_episode(table, log, i, True)
             deal_if_due(table)
             players[i] = table.player
-            interface.observe(table, table.player, observations[i])
-            write_mask(table, masks[i])
+            if len(observations):
+                interface.observe(table, table.player, observations[i])
+                write_mask(table, masks[i])
         rows = take_rows(progress, len(tables), len(rows))
     return all_done(progress, len(tables))

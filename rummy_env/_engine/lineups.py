@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine import interface
-from rummy_env._engine.flow import deal_if_due, house_move, move, start_episode
+from rummy_env._engine.flow import deal_if_due, house_move
+from rummy_env._engine.log import Log, is_full, logged_move, next_episode
 from rummy_env._engine.match import POINTS, POINTS_A_REWARD, reward_for
 from rummy_env._engine.outputs import write_mask
 from rummy_env._engine.streams import LINEUP_STREAM, below, fork
@@ -44,7 +45,7 @@ class Pool(NamedTuple):
 
 
 class Report(NamedTuple):
-    """What the learner gets from one step, with a row for each table."""
+    """What the learner gets from one step, with a row for each table. An array with no rows is skipped."""
 
     observations: Floats
     masks: Flags
@@ -52,9 +53,10 @@ class Report(NamedTuple):
     terminated: Flags
     blocked: Flags
     illegal: Flags
-    episode_rewards: NDArray[np.float64]  # These last three are written only where an episode ended.
+    episode_rewards: NDArray[np.float64]  # These last four are written only where an episode ended.
     episode_steps: Numbers
     final_observations: Floats
+    finished: Tables
 
 
 @compiled
@@ -77,35 +79,43 @@ def draw_lineups(tables: Tables, lineups: Tables, pool: Pool) -> None:
 
 
 @compiled
-def play_on(table: Table, lineup: Lineup, bots: Numbers, action: int) -> bool:
-    """Make the move, if any, and then the house bots' moves. Tells whether a hand was blocked."""
-    blocked = False
+def play_on(table: Table, lineup: Lineup, bots: Numbers, moves: Numbers, log: Log, row: int) -> bool:
+    """Make these moves, up to any NO_MOVE, and then the house bots' moves. Tells whether a hand was blocked.
+
+    If the log fills up, the table waits as it does for a Python player, and Python makes room.
+    """
+    blocked, made = False, 0
     while not table.over:
-        if action == NO_MOVE:
+        if made < len(moves) and moves[made] != NO_MOVE:
+            action = moves[made]
+            made += 1
+        else:
             occupant = lineup.occupants[table.player]
-            if occupant == LEARNER or bots[occupant] == NOT_A_BOT:
+            if occupant == LEARNER or bots[occupant] == NOT_A_BOT or is_full(log, row):
                 break
             action = house_move(table, bots[occupant])
         lineup.has_moved[table.player] = True
-        move(table, action)
+        logged_move(table, action, log, row)
         blocked |= table.blocked
         deal_if_due(table)
-        action = NO_MOVE
     return blocked
 
 
-def play_fixed(tables: Tables, lineups: Tables, bots: Numbers, rows: Numbers, actions: Numbers) -> None:
+def play_fixed(
+    tables: Tables, log: Log, lineups: Tables, bots: Numbers, rows: Numbers, moves: Numbers
+) -> None:
     """Go on with one episode at each of these tables, whose players are seated already."""
     for i in range(len(rows)):
-        play_on(tables[rows[i]], lineups[rows[i]], bots, actions[i])
+        play_on(tables[rows[i]], lineups[rows[i]], bots, moves[i], log, rows[i])
 
 
 def play_learner(
     tables: Tables,
+    log: Log,
     lineups: Tables,
     pool: Pool,
     rows: Numbers,
-    actions: Numbers,
+    moves: Numbers,
     reward: int,
     forfeit: float,
     restart_at_once: bool,
@@ -113,26 +123,26 @@ def play_learner(
 ) -> int:
     """Go on at these tables until the learner, or a player that is no house bot, is to move.
 
-    A table that is over at the start is dealt again, and its action is ignored. Gives the number of
+    A table that is over at the start is dealt again, and its moves are ignored. Gives the number of
     tables that wait for another player, or -1 if the learner never gets a move.
     """
     waiting = 0
     for i in range(len(rows)):
-        row, action = rows[i], actions[i]
+        row, to_make = rows[i], moves.shape[1]
         prefetch(tables, row + 2, tables.itemsize)
         table, lineup = tables[row], lineups[row]
         due = table.over
-        if not due and table.player == lineup.learner:
+        if not due and table.player == lineup.learner and moves[i, 0] != NO_MOVE:
             lineup.episode_steps += 1
             lineup.redeals = 0
-            if not is_legal(table, action):
+            if not is_legal(table, moves[i, 0]):
                 report.illegal[row] = table.over = True
         while True:
             if due:
-                start_episode(table, table.episode + 1)
+                next_episode(table, log, row, lineup.episode_steps > 0)
                 draw_lineup(table, lineup, pool)
-                action = NO_MOVE
-            blocked = play_on(table, lineup, pool.bots, action)
+                to_make = 0
+            blocked = play_on(table, lineup, pool.bots, moves[i, :to_make], log, row)
             if lineup.episode_steps:
                 report.blocked[row] |= blocked
                 _settle(table, lineup, reward, forfeit, report, row)
@@ -143,11 +153,11 @@ def play_learner(
             due = table.over and (restart_at_once or lineup.episode_steps == 0)
             if not due:
                 break
-        if table.over or table.player == lineup.learner:
+        if not table.over and table.player != lineup.learner:
+            waiting += 1
+        elif len(report.observations):
             interface.observe(table, lineup.learner, report.observations[row])
             write_mask(table, report.masks[row])
-        else:
-            waiting += 1
     return waiting
 
 
@@ -168,3 +178,5 @@ def _settle(table: Table, lineup: Lineup, reward: int, forfeit: float, report: R
         report.episode_steps[row] = lineup.episode_steps
         if len(report.final_observations):
             interface.observe(table, lineup.learner, report.final_observations[row])
+        if len(report.finished):
+            report.finished[row] = table

@@ -16,6 +16,7 @@ Row = NDArray[np.float32]
 
 SEATS = 6
 NO_MOVE = -1
+ILLEGAL_MOVE = -2  # Stands for an action of some encoding that its mask does not allow.
 
 _POINTS = 100_000_000
 
@@ -93,7 +94,7 @@ def copy_tables(tables: Tables) -> Tables:
 
 def converted(tables: Tables, table_type: np.dtype[np.void]) -> Tables:
     """Tables from a pickle, as a new array of today's type. Releases order the fields differently."""
-    if tables.dtype == table_type:
+    if tables.dtype == table_type and len(tables):
         return copy_tables(tables).view(table_type)  # Numba recognises this very dtype object fastest.
     today = np.zeros(len(tables), table_type)
     for name in table_type.names or ():

@@ -4,15 +4,21 @@ from typing import Any
 
 from rummy_env._engine.match import POINTS_A_REWARD, REWARDS
 from rummy_env._games.basic.spec import BasicRummy
+from rummy_env._games.encoding import ENCODINGS, Encoding, encoding_fitting, encoding_of
 from rummy_env._games.gin.spec import GinRummy
 from rummy_env._games.spec import GAMES, GameSpec
 from rummy_env._support.checks import InputError, one_of, shown
-from rummy_env.rules import BaseRules, Rules
+from rummy_env.rules import BaseRules, Rules, spelled_options
 
 __all__ = [
+    "ENCODINGS",
     "GAMES",
     "POINTS_A_REWARD",
     "REWARDS",
+    "Encoding",
+    "action_slices",
+    "encoding_fitting",
+    "encoding_of",
     "make_rules",
     "observation_slices",
     "rules_or_default",
@@ -30,18 +36,26 @@ def spec_of(rules: BaseRules) -> GameSpec:
 
 
 def rules_or_default(rules: BaseRules | None) -> BaseRules:
-    return Rules() if rules is None else rules
+    if rules is None:
+        return Rules()
+    spec_of(rules)
+    return rules
 
 
 def make_rules(game: str = "rummy", **options: Any) -> BaseRules:
     """The rules of the named game with these options: the inverse of `rules.to_dict()`."""
-    return GAMES[one_of("game", game, GAMES)].rules_type(**options)
+    options = spelled_options(options)
+    return GAMES[one_of("game", options.pop("game", game), GAMES)].rules_type(**options)
 
 
-def observation_slices(rules: BaseRules | None = None) -> dict[str, slice]:
+def observation_slices(rules: BaseRules | None = None, encoding: str = "plain") -> dict[str, slice]:
     """Where each named part lies in an observation. Of the options, only the table size matters."""
-    rules = rules_or_default(rules)
-    return dict(spec_of(rules).observation_slices(rules.players))
+    return dict(encoding_of(rules_or_default(rules), encoding).observation_slices)
+
+
+def action_slices(rules: BaseRules | None = None, encoding: str = "plain") -> dict[str, slice]:
+    """Where each kind of move lies among the actions, and so in a mask."""
+    return dict(encoding_of(rules_or_default(rules), encoding).action_slices)
 
 
 def state_slices(rules: BaseRules | None = None) -> dict[str, slice]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from rummy_env._engine import kernels
 from rummy_env._engine.interface import NOTHING_DRAWN
 from rummy_env._engine.kernels import HAND_ENDED, REFUSED
-from rummy_env._engine.table import Tables, copy_tables
+from rummy_env._engine.table import NO_MOVE, Tables, copy_tables
+from rummy_env._games.encoding import Encoding
 from rummy_env._games.spec import GAMES, record
 from rummy_env._support.arrays import Floats
 from rummy_env._support.checks import IllegalMoveError
@@ -21,6 +22,8 @@ Entry = tuple[int, int, int, int, bool]
 # A history is a linked list, `(earlier history, last entry)` or None. Copies of an episode share it,
 # so a copy costs the same however long the match has been.
 _History = tuple[Any, Entry] | None
+
+_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class Episode:
@@ -45,14 +48,29 @@ class Episode:
 
     def try_move(self, action: int) -> int:
         """Make the move if it is legal. Gives REFUSED, PLAYED or HAND_ENDED."""
-        outcome, player, drawn, public = self._play_one(self.tables, action)
-        if outcome != REFUSED:
-            self._history = self._history, (self.deal, self.player, action, drawn, public)
-            self.length += 1
-            self.player = player
-            if outcome == HAND_ENDED:
-                self._leave_hand()
+        try:
+            outcome, player, drawn, public = self._play_one(self.tables, action)
+            if outcome != REFUSED:
+                self._history = self._history, (self.deal, self.player, action, drawn, public)
+                self.length += 1
+                self.player = player
+                if outcome == HAND_ENDED:
+                    self._leave_hand()
+        except KeyboardInterrupt:
+            self._replay()  # The table may have moved before the history did.
+            raise
         return outcome
+
+    def true_moves(self, action: int, encoding: Encoding) -> list[int]:
+        """The moves that an encoding's action stands for here: none if it is illegal."""
+        moves, wrong = encoding.true_moves(self.tables, _ONLY_ROW, np.array([action], np.int64))
+        return [] if wrong >= 0 or self.over else [move for move in moves[0].tolist() if move != NO_MOVE]
+
+    def encoded_view(self, player: int, encoding: Encoding) -> tuple[Floats, NDArray[np.int8]]:
+        if encoding.is_plain:
+            return self.view(player)
+        observations, masks = encoding.view(self.tables, _ONLY_ROW, np.array([player], np.int64))
+        return observations[0], masks[0].view(np.int8)
 
     def view(self, player: int) -> tuple[Floats, NDArray[np.int8]]:
         """A player's observation and mask. The mask allows nothing while they wait."""
@@ -63,9 +81,14 @@ class Episode:
     def why_illegal(self, action: int) -> str:
         return "the game is over" if self.over else self.spec.why_illegal(record(self.tables), action)
 
-    def refusal(self, action: int, where: str = "") -> IllegalMoveError:
-        move = f"'{self.spec.actions[action]}' (action {action})"
-        return IllegalMoveError(f"Player {self.player}{where} cannot play {move}: {self.why_illegal(action)}")
+    def refusal(self, action: int, where: str = "", encoding: Encoding | None = None) -> IllegalMoveError:
+        if encoding is None or encoding.has_true_actions:
+            move, why = f"'{self.spec.actions[action]}' (action {action})", self.why_illegal(action)
+        else:
+            legal = self.encoded_view(self.player, encoding)[1].nonzero()[0].tolist()
+            move = f"'{encoding.action_name(action)}' ({encoding.name} action {action})"
+            why = "the game is over" if self.over else f"the mask allows only {legal}"
+        return IllegalMoveError(f"Player {self.player}{where} cannot play {move}: {why}")
 
     def entries(self, latest: int | None = None) -> list[Entry]:
         """The moves in order, with every drawn card: all of them, or only the `latest` so many."""
@@ -119,6 +142,14 @@ class Episode:
             )
         self._seen[player] = self.length, history
         return history
+
+    def _replay(self) -> None:
+        """Make the table the one that the history leads to."""
+        again = Episode(self.rules, copy_tables(self.start))
+        again.set_earlier(self.entries()[: self.start_at])
+        for action in self.actions():
+            again.try_move(action)
+        vars(self).update(vars(again))
 
     def _leave_hand(self) -> None:
         self.deal += 1

@@ -1,7 +1,7 @@
 """What a game supplies in Python, beside the compiled functions of `_engine/interface.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from rummy_env._engine.match import POINTS, POINTS_A_REWARD
 from rummy_env._engine.outputs import slices
 from rummy_env._engine.table import Field, Table, Tables, record_type
 from rummy_env._jit.compiling import kernel
-from rummy_env._support.checks import require, unknown
+from rummy_env._support.checks import require, spelled, unknown
 from rummy_env.actions import ActionTable
 from rummy_env.cards import Card
 from rummy_env.rules import BaseRules
@@ -52,6 +52,7 @@ class GameSpec(ABC):
     gymnasium_id: ClassVar[str]
     deck: ClassVar[tuple[Card, ...]]  # Each card at the number that `interface.play` gives for drawing it.
     saved_card_keys: ClassVar[tuple[str, ...]]  # Those of `cards_to_values`.
+    encodings: ClassVar[Mapping[str, Callable[[str, int], Any]]]  # Each `Encoding` beside the plain one.
     fields: ClassVar[tuple[Field, ...]]
     phases: ClassVar[tuple[str, ...]]
     actions: ClassVar[ActionTable]
@@ -201,6 +202,7 @@ class GameSpec(ABC):
 
     def bot_number(self, name: str) -> int:
         names = self.bot_names()
+        name = spelled(name, names)
         if name not in names:
             raise unknown("house bot", name, names, ". For other agents, pass rummy_agents.load(name, rules)")
         return names[name]

@@ -1,4 +1,4 @@
-"""Bit counts, vector stores, prefetches and atomic adds for compiled code, written in portable LLVM."""
+"""Bit counts, vector stores, prefetches, atomic adds and scratch memory, written in portable LLVM."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -88,6 +88,24 @@ def spread_bytes(_: Any, row: Any, start: Any, bits: Any) -> Any:
     return (types.void(row, types.int64, types.int64), generate) if fits else None
 
 
+@intrinsic
+def copy_bytes(_: Any, target: Any, source: Any) -> Any:
+    """`target[:] = source` for two rows of one length, without the overlap test that would allocate."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to, origin = (
+            context.make_array(row)(context, builder, value)
+            for row, value in zip(signature.args, args, strict=True)
+        )
+        cgutils.raw_memcpy(builder, to.data, origin.data, to.nitems, 1)
+
+    return (
+        (types.void(target, source), generate)
+        if _is_row(target, types.uint8) and _is_row(source, types.uint8)
+        else None
+    )
+
+
 def _is_row(row: Any, *dtypes: Any) -> bool:
     return row.ndim == 1 and row.layout == "C" and row.dtype in dtypes
 
@@ -131,3 +149,25 @@ def add_atomically(_: Any, counters: Any, index: Any, amount: Any) -> Any:
         return builder.atomic_rmw("add", builder.gep(data, [args[1]]), args[2], "acq_rel")
 
     return types.int64(counters, types.int64, types.int64), generate
+
+
+@intrinsic(prefer_literal=True)
+def stack_array(_: Any, like: Any, size: Any) -> Any:
+    """Scratch memory of the calling function, and so of its thread: `size` entries of the type of `like`'s.
+
+    `size` must be a constant, and the array must not outlive the function.
+    """
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+    array_type = types.Array(like.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        entry = context.get_data_type(like.dtype)
+        data, stride = cgutils.alloca_once(builder, entry, size.literal_value), context.get_abi_sizeof(entry)
+        data.align = CACHE_LINE
+        length, step = cgutils.intp_t(size.literal_value), cgutils.intp_t(stride)
+        array = context.make_array(array_type)(context, builder)
+        context.populate_array(array, data=data, shape=[length], strides=[step], itemsize=step, meminfo=None)
+        return array._getvalue()
+
+    return array_type(like, size), generate

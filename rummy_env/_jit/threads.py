@@ -39,7 +39,7 @@ def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> No
     if threads == 1 or not getattr(kernel, "overloads", True):  # Only the caller may compile.
         kernel((counts, FRONT, _CALLS_WITHOUT_HELPERS), *arguments)
         return
-    jobs, calls = _helpers(os.getpid(), threads - 1)
+    jobs, calls = _helpers(os.getpid()).at_least(threads - 1)
     job = _Job(lambda end: kernel((counts, end, calls), *arguments))
     try:
         for _ in range(threads - 1):
@@ -50,13 +50,24 @@ def run_shared(kernel: Callable[..., bool], threads: int, *arguments: Any) -> No
         raise
 
 
+class _Helpers:
+    """A queue, and the threads that serve it for all batches. An executor would hold the GIL for longer."""
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        self._calls, self._count = new_counts(), 0
+
+    def at_least(self, count: int) -> tuple[SimpleQueue[_Job], Counts]:
+        while self._count < count:
+            self._count += 1
+            threading.Thread(target=_serve, args=(self._jobs,), name="rummy-env", daemon=True).start()
+        return self._jobs, self._calls
+
+
 @functools.cache
-def _helpers(process: int, count: int) -> tuple[SimpleQueue[_Job], Counts]:
-    """A queue, and threads that serve it. An executor would hold the GIL for longer at each job."""
-    jobs: SimpleQueue[_Job] = SimpleQueue()
-    for _ in range(count):
-        threading.Thread(target=_serve, args=(jobs,), name="rummy-env", daemon=True).start()
-    return jobs, new_counts()
+def _helpers(process: int) -> _Helpers:
+    """A forked process has none of its parent's threads, so each process has helpers of its own."""
+    return _Helpers()
 
 
 def _serve(jobs: SimpleQueue[_Job]) -> None:

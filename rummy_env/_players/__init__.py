@@ -1,28 +1,26 @@
 """Anything that can play, and episodes among such players."""
 
 from rummy_env._engine.lineups import Report
+from rummy_env._players.actor import ActorPlayer
 from rummy_env._players.episodes import play_episodes
 from rummy_env._players.kinds import (
     HouseBot,
     Opponents,
-    Player,
-    PlayerError,
     PlayerLike,
-    Turns,
+    _Bot,
     as_opponents,
     as_player,
     require_move,
     thresholds,
     with_weights,
 )
-from rummy_env._players.kinds import _Actor as _Actor  # Released pickles name these four in this module.
-from rummy_env._players.kinds import _Bot as _Bot
-from rummy_env._players.kinds import _IllegalPlayerMove as _IllegalPlayerMove
-from rummy_env._players.kinds import _Policy as _Policy
 from rummy_env._players.learner import LearnerTables
+from rummy_env._players.player import Player, PlayerError, Turns, _IllegalPlayerMove
+from rummy_env._players.policy import PolicyPlayer
 from rummy_env._players.sb3_model import ModelPolicy
 
 __all__ = [
+    "ActorPlayer",
     "HouseBot",
     "LearnerTables",
     "ModelPolicy",
@@ -30,8 +28,11 @@ __all__ = [
     "Player",
     "PlayerError",
     "PlayerLike",
+    "PolicyPlayer",
     "Report",
     "Turns",
+    "_Bot",
+    "_IllegalPlayerMove",
     "as_opponents",
     "as_player",
     "play_episodes",
@@ -39,3 +40,6 @@ __all__ = [
     "thresholds",
     "with_weights",
 ]
+
+
+_Actor, _Policy = ActorPlayer, PolicyPlayer  # Released pickles name these, and the two private ones above.

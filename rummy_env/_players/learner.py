@@ -1,17 +1,20 @@
 """A learner's steps against opponents, at many tables at once."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rummy_env._engine.lineups import LEARNER, LINEUP, MAX_REDEALS, Report, play_learner
-from rummy_env._engine.table import NO_MOVE
+from rummy_env._engine.lineups import LEARNER, LINEUP, MAX_REDEALS, Report, draw_lineups, play_learner
 from rummy_env._games.saved_tables import table_from_values, table_to_values
-from rummy_env._players.episodes import compiled_bots, serve
-from rummy_env._players.kinds import Opponents, as_opponents
+from rummy_env._players.episodes import no_moves, serve
+from rummy_env._players.kinds import Opponents
+from rummy_env._players.opponents import OpponentPool
+from rummy_env._players.player import Player
 from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import InputError, require
 from rummy_env._tables import TableArray
+from rummy_env.game import Game, episode_of
 from rummy_env.rules import BaseRules
 
 
@@ -40,29 +43,53 @@ class LearnerTables:
         forgive_illegal: bool = False,
         restart_at_once: bool = True,
         history: bool = False,
+        encoding: str = "plain",
     ) -> None:
-        self.players, pool = as_opponents(opponent, rules, seat)
-        self.array = TableArray(rules, size, history or any(player.needs_history for player in self.players))
-        self.pool = pool._replace(bots=compiled_bots(self.array, self.players))
+        self.opponents = OpponentPool(opponent, rules, seat)
+        self.array = TableArray(rules, size, history or self.opponents.needs_history, encoding)
         self.lineups = np.zeros(self.array.size, LINEUP)
         self._reward, self._forfeit = reward, self.array.spec.forfeit(rules, reward)
         self._forgive_illegal, self._restart_at_once = forgive_illegal, restart_at_once
         self._interrupted = False
 
-    def reset(self, key: int | None) -> Report:
-        """Start each table's next episode, or with a key, the first of new streams."""
-        if key is not None:
-            self.array.start(key, episode=-1)
-        self.array.tables["over"] = True
-        self.lineups["redeals"] = 0
-        report = self._run(np.full(self.array.size, NO_MOVE, np.int64))
-        self.array.forget_finished()
-        return report
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "pool" in state:  # From release 0.1.0.
+            state["opponents"] = OpponentPool.restored(
+                state.pop("players"), state.pop("pool"), state["array"].rules
+            )
+        vars(self).update(state)
+
+    @property
+    def players(self) -> list[Player]:
+        return self.opponents.players
+
+    def set_opponents(self, opponent: Opponents) -> None:
+        with self.array.lock:
+            self.opponents.replace(opponent, self.lineups["occupants"][:, : self.array.rules.players])
+            if self.opponents.needs_history:
+                self.array.keep_history()
+
+    def reset(self, key: int | None, games: Sequence[Game] = ()) -> Report:
+        """Start each table's next episode, or with a key, the first of new streams.
+
+        With `games`, an equal share of the tables starts from each, and keeps its own random streams.
+        """
+        with self.array.lock:
+            if key is not None:
+                self.array.start(key, episode=-1)
+            self.array.tables["over"] = True
+            self.lineups["redeals"] = 0
+            if games:
+                self._seat_games(games)
+            report = self._run(no_moves(self.array.size))
+            self.array.log.forget_finished()
+            return report
 
     def step(self, actions: Any) -> Report:
-        if self._interrupted:
-            raise interrupted()
-        return self._run(self.array.checked(actions, self._forgive_illegal))
+        with self.array.lock:
+            if self._interrupted:
+                raise interrupted()
+            return self._run(self.array.checked(actions, self._forgive_illegal))
 
     def state(self) -> dict[str, Any]:
         """Every table and who sits at it, as JSON values."""
@@ -81,33 +108,57 @@ class LearnerTables:
         to_move = (lineups["learner"] == array.tables["player"]) & ~array.tables["over"]
         require(known.all() and to_move.all(), "its seats do not fit its tables")
 
-    def _run(self, actions: Numbers) -> Report:
-        array, size = self.array, self.array.size
-        report = Report(
-            np.empty((size, array.observation_size), np.float32),
-            np.empty((size, array.action_count), np.bool_),
+    def _seat_games(self, games: Sequence[Game]) -> None:
+        array = self.array
+        keys, episodes = array.tables["key"].copy(), array.tables["episode"] + 1
+        shares = array.copy_games(games)
+        array.tables["key"], array.tables["episode"] = keys, episodes
+        array.forget()
+        for share, game in zip(shares, games, strict=True) if array.history else ():
+            array.log.write_earlier(share, episode_of(game))
+        array.spec.kernel(draw_lineups)(array.tables, self.lineups, self.opponents.draw)
+
+    def _run(self, moves: Numbers) -> Report:
+        array, report, seats = self.array, self._empty_report(), self.lineups["learner"].astype(np.int64)
+        kernel, settings = (
+            array.spec.kernel(play_learner),
+            (self._reward, self._forfeit, self._restart_at_once),
+        )
+
+        def play(rows: Numbers, moves: Numbers) -> int:
+            log, pool = array.log.with_room(), self.opponents.draw
+            waiting = kernel(array.tables, log, self.lineups, pool, rows, moves, *settings, report)
+            if waiting < 0:
+                raise never_moves()
+            return waiting
+
+        self._interrupted = True  # Until the learner is to move at every table.
+        if play(array.rows, moves):
+            serve(array, array.rows, self.lineups, self.players, play)
+        result = report if array.encoding.is_plain else self._encoded(report, seats)
+        self._interrupted = False
+        return result
+
+    def _empty_report(self) -> Report:
+        """The kernel writes plain observations itself. For another encoding, it keeps the finished tables."""
+        array, size, is_plain = self.array, self.array.size, self.array.encoding.is_plain
+        return Report(
+            np.empty((size * is_plain, array.observation_size), np.float32),
+            np.empty((size * is_plain, array.action_count), np.bool_),
             np.zeros(size, np.float32),
             np.zeros(size, np.bool_),
             np.zeros(size, np.bool_),
             np.zeros(size, np.bool_),
             np.empty(size),
             np.empty(size, np.int64),
-            np.empty((size if self._restart_at_once else 0, array.observation_size), np.float32),
+            np.empty((size * (self._restart_at_once and is_plain), array.observation_size), np.float32),
+            np.empty(size * (self._restart_at_once and not is_plain), array.tables.dtype),
         )
-        kernel = array.spec.kernel(play_learner)
-        settings = (self._reward, self._forfeit, self._restart_at_once)
 
-        def play(rows: Numbers, actions: Numbers) -> int:
-            waiting = kernel(array.tables, self.lineups, self.pool, rows, actions, *settings, report)
-            if waiting < 0:
-                raise never_moves()
-            return waiting
-
-        self._interrupted = True  # Until the learner is to move at every table.
-        waiting = play(array.rows, actions)
-        if array.history:
-            array.remember(array.rows, actions)
-        if waiting:
-            serve(array, self.lineups, self.players, play)
-        self._interrupted = False
-        return report
+    def _encoded(self, report: Report, seats_before: Numbers) -> Report:
+        array = self.array
+        observations, masks = array.view(array.rows, self.lineups["learner"].astype(np.int64))
+        finals = np.empty((len(report.finished), array.observation_size), np.float32)
+        if len(finals) and len(ended := report.terminated.nonzero()[0]):
+            finals[ended] = array.view(ended, seats_before[ended], report.finished)[0]
+        return report._replace(observations=observations, masks=masks, final_observations=finals)

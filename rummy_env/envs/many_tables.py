@@ -2,18 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rummy_env._engine.lineups import Report
-from rummy_env._players import Opponents
+from rummy_env._players import Opponents, PlayerLike
 from rummy_env._players.learner import LearnerTables
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import InputError, flag, require
 from rummy_env._support.seeds import key_of
+from rummy_env._tables import playable_games
 from rummy_env.envs.settings import Settings
 from rummy_env.game import Game
 
 
 class ManyTables:
-    """A base for vector environments. With `history=True` the tables remember their moves, slowly."""
+    """A base for vector environments. With `history=True` the tables remember their moves."""
 
     def open_tables(
         self,
@@ -35,11 +39,29 @@ class ManyTables:
             settings.forgive_illegal,
             restart_at_once,
             flag("history", history),
+            settings.encoding.name,
         )
         self._masks: Flags | None = None
 
-    def reset_tables(self, seed: int | None) -> Report:
-        report = self._tables.reset(key_of(seed) if seed is not None or self._masks is None else None)
+    @property
+    def encoding(self) -> str:
+        return self._settings.encoding.name
+
+    @property
+    def opponents(self) -> list[tuple[PlayerLike, float]]:
+        """The pool that opponents are drawn from, as `(player, weight)`."""
+        return self._tables.opponents.entries.copy()
+
+    def set_opponents(self, opponent: Opponents) -> None:
+        """Draw from these from each table's next episode on."""
+        self._tables.set_opponents(opponent)
+
+    def reset_tables(self, seed: int | None, games: Any = None) -> Report:
+        """`games` is one game for all tables to start from, or one for each."""
+        games = [] if games is None else playable_games(games, self.rules)
+        size = self._tables.array.size
+        require(len(games) in (0, 1, size), f"Give one game, or one for each of the {size} tables")
+        report = self._tables.reset(key_of(seed) if seed is not None or self._masks is None else None, games)
         self._masks = report.masks
         return report
 
@@ -64,6 +86,11 @@ class ManyTables:
         """Each table's `Game.state()`."""
         self._require_reset()
         return self._tables.array.states()
+
+    def last_moves(self, count: int) -> NDArray[np.int16]:
+        """Each table's last `count` moves as the learner saw them: see `Batch.last_moves`."""
+        self._require_reset()
+        return self._tables.array.last_moves(count, self._tables.lineups["learner"])
 
     def game(self, table: int) -> Game:
         """A copy of one table's game."""

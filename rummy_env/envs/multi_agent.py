@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from rummy_env._support.checks import IllegalMoveError, unknown
+from rummy_env._support.checks import IllegalMoveError, flag, unknown
 from rummy_env.envs.settings import Settings
 from rummy_env.envs.single import SingleTable
 from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
@@ -27,7 +27,7 @@ class _AllSeats(SingleTable):
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        mask_shape = (len(settings.spec.actions),)
+        mask_shape = (settings.encoding.action_count,)
         self.observation_spaces = {
             agent: spaces.Dict(
                 {
@@ -104,6 +104,12 @@ class RummyParallelEnv(_AllSeats, ParallelEnv):
     A waiting agent's mask allows action 0 alone. `info["active"]` tells who is to move.
     """
 
+    _mask_in_info = True
+
+    def __init__(self, mask_in_info: bool = True, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self._mask_in_info = flag("mask_in_info", mask_in_info)
+
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], dict[str, Any]]:
@@ -130,5 +136,7 @@ class RummyParallelEnv(_AllSeats, ParallelEnv):
             active = seat == self.game.player and not self._ended
             mask[0] |= not active
             observations[agent] = {"observation": observation, "action_mask": mask}
-            infos[agent] = {**self._info(), "active": active, "action_mask": mask.copy()}
+            infos[agent] = {**self._info(), "active": active}
+            if self._mask_in_info:
+                infos[agent]["action_mask"] = mask.copy()
         return observations, infos

@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 
 from rummy_env._engine.lineups import LINEUP, MAX_REDEALS, draw_lineups
-from rummy_env._players import Opponents, as_opponents
+from rummy_env._players import Opponents, PlayerLike
 from rummy_env._players.learner import interrupted, never_moves
+from rummy_env._players.opponents import OpponentPool
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import whole_number
 from rummy_env.envs.settings import Settings
@@ -24,8 +25,29 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     def __init__(self, opponent: Opponents = "greedy", seat: int | None = None, **keywords: Any) -> None:
         super().__init__(settings := Settings(**keywords))
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
-        self._players, self._pool = as_opponents(opponent, self.rules, settings.seat(seat))
+        self._opponents = OpponentPool(opponent, self.rules, settings.seat(seat))
+        self._lineup = np.zeros(1, LINEUP)
         self.seat = 0  # The learner's, in this episode.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_pool" in state:  # From release 0.1.0.
+            state["_opponents"] = OpponentPool.restored(
+                state.pop("_players"), state.pop("_pool"), state["rules"]
+            )
+            state["_lineup"] = lineup = np.zeros(1, LINEUP)
+            lineup["learner"], lineup["occupants"] = state["seat"], state.pop("_occupants", 0)
+            state["_seated"], state["_earned"] = state["_opponents"].seated(lineup)[0], 0.0
+        vars(self).update(state)
+
+    @property
+    def opponents(self) -> list[tuple[PlayerLike, float]]:
+        """The pool that opponents are drawn from, as `(player, weight)`."""
+        return self._opponents.entries.copy()
+
+    def set_opponents(self, opponent: Opponents) -> None:
+        """Draw from these from the next episode on."""
+        self._opponents.replace(opponent, self._lineup["occupants"][:, : self.rules.players])
+        self._seated = self._opponents.seated(self._lineup)[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -33,11 +55,11 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         gymnasium.Env.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
         for attempt in range(MAX_REDEALS + 1):
             self._begin(None if attempt else seed, options)
-            lineups = np.zeros(1, LINEUP)
-            self._settings.spec.kernel(draw_lineups)(episode_of(self.game).tables, lineups, self._pool)
-            self.seat, self._occupants = int(lineups["learner"][0]), lineups["occupants"][0].tolist()
+            tables = episode_of(self.game).tables
+            self._settings.spec.kernel(draw_lineups)(tables, self._lineup, self._opponents.draw)
+            self.seat, self._seated = int(self._lineup["learner"][0]), self._opponents.seated(self._lineup)[0]
             self._moved: set[int] = set()
-            self._unpaid = 0.0
+            self._unpaid = self._earned = 0.0
             self._let_opponents_move()
             if not self._ended:
                 self._blocked = False
@@ -51,6 +73,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         self._collect(self._move(action))
         self._let_opponents_move()
         reward, self._unpaid = self._unpaid, 0.0
+        self._earned += reward
         observation, info = self._look()
         return observation, reward, self._ended, False, info
 
@@ -59,11 +82,11 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         return self._view(self.seat)[1].view(np.bool_)
 
     def _let_opponents_move(self) -> None:
-        game = self.game
+        game, occupants = self.game, self._lineup["occupants"][0]
         while not self._ended and (seat := game.player) != self.seat:
-            action = self._players[self._occupants[seat]].move(game, seat not in self._moved)
+            action = self._opponents.players[occupants[seat]].move(game, seat not in self._moved)
             self._moved.add(seat)
-            self._collect(self._move(action))
+            self._collect(self._play(episode_of(game), action))
 
     def _collect(self, rewards: list[float] | None) -> None:
         if rewards is not None:
@@ -71,4 +94,5 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
 
     def _look(self) -> tuple[Floats, dict[str, Any]]:
         observation, mask = self._view(self.seat)
-        return observation, {**self._info(), "action_mask": mask, "seat": self.seat}
+        results = {"opponents": self._seated.copy(), "episode_reward": self._earned}
+        return observation, {**self._info(), "action_mask": mask, "seat": self.seat, **results}

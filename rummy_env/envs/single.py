@@ -27,6 +27,10 @@ class SingleTable:
         self._blocked = self._illegal = False
 
     @property
+    def encoding(self) -> str:
+        return self._settings.encoding.name
+
+    @property
     def game(self) -> Game:
         if self._game is None:
             raise InputError("The environment has no game yet: call reset() first")
@@ -52,12 +56,19 @@ class SingleTable:
             self.render()
 
     def _move(self, action: Any) -> list[float] | None:
-        """Make a move. Gives each seat's reward if it ended a hand or forfeited the episode."""
-        episode = episode_of(self.game)
+        """Take an action. Gives each seat's reward if it ended a hand or forfeited the episode."""
+        episode, encoding = episode_of(self.game), self._settings.encoding
         if self._ended:
             raise IllegalMoveError("The episode is over: call reset()")
-        if type(action) is not int or not 0 <= action < episode.action_count:
-            action = action_number(action, episode.action_count)
+        if type(action) is not int or not 0 <= action < encoding.action_count:
+            action = action_number(action, encoding.action_count)
+        if encoding.has_true_actions:
+            return self._play(episode, action)
+        rewards = [self._play(episode, move) for move in episode.true_moves(action, encoding)]
+        return rewards[-1] if rewards else self._forfeit(action)
+
+    def _play(self, episode: Episode, action: int) -> list[float] | None:
+        """The same for one of the game's own moves."""
         outcome = episode.try_move(action)
         if self.render_mode == "human":
             self.render()
@@ -74,7 +85,7 @@ class SingleTable:
 
     def _forfeit(self, action: int) -> list[float]:
         if not self._settings.forgive_illegal:
-            raise episode_of(self.game).refusal(action)
+            raise episode_of(self.game).refusal(action, encoding=self._settings.encoding)
         self._settings.warn_of_forfeit()
         self._ended = self._illegal = True
         rewards = [self._settings.forfeit / (self.rules.players - 1)] * self.rules.players
@@ -82,7 +93,7 @@ class SingleTable:
         return rewards
 
     def _view(self, seat: int) -> tuple[Any, Any]:
-        observation, mask = episode_of(self.game).view(seat)
+        observation, mask = episode_of(self.game).encoded_view(seat, self._settings.encoding)
         if self._ended:
             mask[:] = 0
         return observation, mask

@@ -53,7 +53,7 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
             not options or "reset_mask" not in options, "Tables reset by themselves: reset_mask is refused"
         )
         VectorEnv.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
-        report = self.reset_tables(seed)
+        report = self.reset_tables(seed, (options or {}).get("game"))
         return report.observations, self._infos(report)
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
@@ -71,6 +71,8 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
             "blocked": report.blocked,
             "illegal_action": report.illegal,
             "seat": self._tables.lineups["learner"].copy(),
+            "opponents": self._tables.opponents.seated(self._tables.lineups),
+            "episode_reward": self._tables.lineups["episode_reward"].copy(),
         }
         # Gymnasium pairs each key with one that tells which tables have it.
         present = np.ones((len(infos), self.num_envs), np.bool_)

@@ -38,7 +38,7 @@ def test_weights_of_other_games_and_sizes_are_refused_and_other_options_warned_o
         ({"tensors": {"card_mid.weight": np.zeros((8, 8))}}, "float64"),
         ({"tensors": {"card_mid.weight": np.zeros((8, 9), np.float32)}}, "card_mid has shape"),
         ({"tensors": {"extra.weight": np.zeros(1, np.float32)}}, "no known layer"),
-        ({"version": 2}, "upgrade rummy-env"),
+        ({"version": 3}, "upgrade rummy-env"),
         ({"network": "mlp"}, "missing"),
         ({"rules": [{"players": 9}]}, "players"),
     ],

@@ -210,7 +210,7 @@ def test_from_games_takes_copies_and_its_first_reset_keeps_them():
         (lambda: Batch(size=2).game(-1), "from 0 to 1"),
         (lambda: Batch(size=2).finished_game(0), "history=True"),
         (lambda: Batch.from_games([]), "list of games"),
-        (lambda: Batch.from_games(Game()), "list of games"),
+        (lambda: Batch.from_games(7), "list of games"),
         (lambda: Batch.from_games([Game(), Game(SHORT)]), "Game 1 has other rules"),
         (lambda: Batch.from_games([played(SHORT, 10**6)]), "Game 0 is over"),
     ],

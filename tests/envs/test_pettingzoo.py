@@ -232,7 +232,9 @@ def test_reset_can_start_from_a_copy_of_a_game():
         ({"render_mode": "asni"}, "Did you mean 'ansi'"),
         ({"opponent": "greedy"}, "Unknown option 'opponent'"),
         ({"rules": Rules(), "players": 3}, "not both"),
-        ({"rules": {"players": 3}}, "Expected rules"),
+        ({"rules": [3]}, "Expected rules"),
+        ({"rules": {"plyers": 3}}, "Did you mean 'players'"),
+        ({"encoding": "rank"}, "Known: plain, cards, ranked"),
     ],
 )
 def test_bad_keywords(keywords, cause):

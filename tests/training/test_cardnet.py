@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecEnvWrapper
 from rummy_agents import load
 from rummy_agents.cardnet import CardNetwork, CardPolicy
 from rummy_env import Batch, GinRules, InputError, Rules
-from rummy_env._games.one_deck.encodings import CardEncoder
+from rummy_env._games import encoding_of
 from rummy_env.sb3 import RummyVecEnv
 from sample_games import for_some_rules
 
@@ -23,7 +23,7 @@ def positions(rules):
     batch = Batch(rules, 96, seed=0)
     for _ in range(40):
         step = batch.step(batch.sample())
-    inputs = CardEncoder(rules)(step.observations, step.masks)
+    inputs = encoding_of(rules, "cards").from_plain(step.observations, step.masks)
     return step.observations, torch.as_tensor(inputs), torch.as_tensor(step.masks)
 
 
@@ -37,9 +37,11 @@ def cards_env(rules):
             return self.encoded(observations), *rest
 
         def encoded(self, observations):
-            return CardEncoder(rules)(observations, np.asarray(self.venv.env_method("action_masks")))
+            return encoding_of(rules, "cards").from_plain(
+                observations, np.asarray(self.venv.env_method("action_masks"))
+            )
 
-    space = gymnasium.spaces.Box(-np.inf, np.inf, (CardEncoder(rules).size,))
+    space = gymnasium.spaces.Box(-np.inf, np.inf, (encoding_of(rules, "cards").observation_size,))
     return Cards(RummyVecEnv(16, "greedy", rules=rules), space)
 
 

@@ -15,7 +15,13 @@ class CountedEnv(RummyVecEnv):
     """A `RummyVecEnv` that calls `spend` with the number of decisions before each step."""
 
     def __init__(
-        self, task: Task, opponents: Opponents, spend: Callable[[int], None], tables: int, seed: int
+        self,
+        task: Task,
+        opponents: Opponents,
+        spend: Callable[[int], None],
+        tables: int,
+        seed: int,
+        encoding: str,
     ) -> None:
         self._spend = spend
         super().__init__(
@@ -25,6 +31,7 @@ class CountedEnv(RummyVecEnv):
             rules=task.rules,
             reward=task.reward,
             illegal_action="raise",
+            encoding=encoding,
         )
 
     def step_async(self, actions: Any) -> None:

@@ -1,7 +1,7 @@
 """One learner on one task with one seed: all that the learner is given, and the count of its steps."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +29,8 @@ class _BudgetSpent(InputError):
 class Trial:
     """What a learner is called with. `folder` is its own, for anything that it wants to keep."""
 
+    _encodings: Set[str] = frozenset()  # Those that `env` was asked for.
+
     def __init__(self, task: Task, seed: int, folder: Path) -> None:
         self.task, self.seed, self.folder = task, seed, folder
         self._steps = self._envs = 0
@@ -38,13 +40,15 @@ class Trial:
     def steps_left(self) -> int:
         return self.task.steps - self._steps
 
-    def env(self, tables: int = 250) -> "RummyVecEnv":
+    def env(self, tables: int = 250, encoding: str = "plain") -> "RummyVecEnv":
         """The task's environment. A step costs one decision for each table, however many you make."""
         from rummy_agents._benchmarking.environment import CountedEnv
 
         self._envs += 1
         seed = derive_seed(self.seed, f"trial {self._envs}")
-        return CountedEnv(self.task, self.opponents(), self.spend, tables, seed)
+        env = CountedEnv(self.task, self.opponents(), self.spend, tables, seed, encoding)
+        self._encodings = {*self._encodings, env.encoding}
+        return env
 
     def spend(self, steps: int) -> None:
         """Count decisions that were made outside `env`, as in self-play on a `Batch` or in a data set."""

@@ -6,21 +6,21 @@ import numpy as np
 
 from rummy_agents._networks.arrays import CardNetwork, Mlp
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
-from rummy_agents._networks.weights import Weights
-from rummy_env._games import spec_of
-from rummy_env._games.one_deck.encodings import encoder_for
-from rummy_env._players import require_move
+from rummy_agents._networks.weights import Header, Weights
+from rummy_env._games import encoding_of
+from rummy_env._players import Player, as_player, require_move
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import InputError, require
 from rummy_env._support.seeds import derive_seed
 from rummy_env.game import Game
 from rummy_env.rules import BaseRules
 
-_MAX_HAND = 11
-
 
 class LearnedAgent:
-    """Both a policy over batches and an object with `act(game)`. It takes its best move unless `sample`."""
+    """Both a policy over batches and an object with `act(game)`. It takes its best move unless `sample`.
+
+    As a policy it takes the observations of its `encoding`. Under `cards`, plain ones serve as well.
+    """
 
     is_policy = True
 
@@ -28,14 +28,14 @@ class LearnedAgent:
         self, weights: Weights, rules: BaseRules, name: str, seed: int = 0, sample: bool = False
     ) -> None:
         self.name, self.version, self.rules, self.sample = name, weights.digest, rules, sample
-        self.weights = weights
-        self._encode = encoder_for(weights.header.network, rules)
+        self.weights, self.encoding = weights, weights.encoding
         self._network: CardNetwork | Mlp = (
             CardNetwork(weights.tensors, rules)
             if weights.header.network == "cards"
-            else Mlp(weights.tensors, rules, weights.header.activation)
+            else Mlp(weights.tensors, rules, weights.header.activation, self.encoding)
         )
         self._random = np.random.default_rng(derive_seed(seed, "agent"))
+        self._in_games: Player | None = None  # It remembers the later moves of a ranked step.
 
     def __call__(self, observations: Any, masks: Any) -> Numbers:
         lists, logits = self._logits(observations, masks)
@@ -45,7 +45,12 @@ class LearnedAgent:
 
     def act(self, game: Game) -> int:
         require_move(game)
-        return int(self(game.observe(game.player)[None], game.action_mask()[None])[0])
+        ours, theirs = (f"{rules.players} players of {rules.game}" for rules in (self.rules, game.rules))
+        require(ours == theirs, f"{self.name} was loaded for {ours}, not {theirs}")
+        if encoding_of(self.rules, self.encoding).has_true_actions:
+            return int(self(game.observe(game.player, self.encoding)[None], game.action_mask()[None])[0])
+        self._in_games = self._in_games or as_player(self, self.rules)
+        return self._in_games.move(game, starts=False)
 
     def probabilities(self, observations: Any, masks: Any) -> Floats:
         """A row for each observation, with the probability of every action."""
@@ -61,9 +66,12 @@ class LearnedAgent:
         return self._network.values(self._inputs(observations, masks)[0]) * self.weights.header.value_scale
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_weights" in state:  # As release 0.1.0 named it.
-            state["weights"] = state.pop("_weights")
-        self.__dict__.update(state)
+        if "_weights" in state:  # From release 0.1.0.
+            old = state.pop("_weights")
+            state["weights"] = weights = Weights(Header.checked(vars(old.header)), old.tensors)
+            state |= {"encoding": weights.encoding, "_in_games": None}
+            del state["_encode"]
+        vars(self).update(state)
 
     def __repr__(self) -> str:
         return f"<agent {self.name} {self.version}>"
@@ -78,17 +86,21 @@ class LearnedAgent:
         return lists, logits
 
     def _inputs(self, observations: Any, masks: Any) -> tuple[Floats, Flags]:
-        spec = spec_of(self.rules)
+        own, plain = encoding_of(self.rules, self.encoding), encoding_of(self.rules)
         observations, masks = np.require(observations, np.float32, ["C", "W"]), np.asarray(masks, np.bool_)
         rows = len(masks) if masks.ndim == 2 else 0
-        shapes = (rows, spec.observation_size(self.rules.players)), (rows, len(spec.actions))
-        if not rows or (observations.shape, masks.shape) != shapes:
+        shapes = [((rows, one.observation_size), (rows, one.action_count)) for one in (own, plain)]
+        if not rows or (observations.shape, masks.shape) not in shapes:
             raise InputError(
-                f"{self.name} was loaded for {self.rules.players} players of {self.rules.game}: "
-                f"it takes rows of {shapes[0][1]} and {shapes[1][1]} entries, "
+                f"{self.name} was loaded for {self.rules.players} players of {self.rules.game}: under "
+                f"encoding={own.name!r} it takes rows of {shapes[0][0][1]} and {shapes[0][1][1]} entries, "
                 f"not shapes {observations.shape} and {masks.shape}"
             )
-        hands = observations[:, spec.observation_slices(self.rules.players)["hand"]]
-        real = observations.min() >= 0 and observations.max() <= 1 and (hands > 0.5).sum(1).max() <= _MAX_HAND
-        require(real, f"An observation lies in [0, 1] and has at most {_MAX_HAND} cards in its hand")
-        return self._encode(observations, masks), masks
+        if observations.shape[1] != own.observation_size:
+            return own.from_plain(observations, masks), masks
+        low, high = own.bounds
+        require(
+            low <= observations.min() and observations.max() <= high,
+            f"An observation lies in [{low}, {high}]",
+        )
+        return observations, masks

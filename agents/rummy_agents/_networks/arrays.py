@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rummy_agents._networks.moves import KINDS, links, move_cards
-from rummy_env._games import spec_of
-from rummy_env._games.one_deck.encodings import CardEncoder
+from rummy_env._games import encoding_of, spec_of
 from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, SLOTS
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import require
@@ -21,6 +20,11 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "leakyrelu": lambda x: np.maximum(x, 0.01 * x),
     "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
 }
+
+
+def context_size(rules: BaseRules) -> int:
+    """How many entries of a `cards` observation are about no single card."""
+    return encoding_of(rules, "cards").observation_size - CONTEXT_START
 
 
 class _Layers:
@@ -65,12 +69,12 @@ class _Layers:
 class Mlp(_Layers):
     """Two plain stacks, one for the moves and one for the value, as in Stable-Baselines3's `MlpPolicy`."""
 
-    def __init__(self, tensors: Tensors, rules: BaseRules, activation: str) -> None:
+    def __init__(self, tensors: Tensors, rules: BaseRules, activation: str, encoding: str = "plain") -> None:
         super().__init__(tensors)
-        spec, self._activation = spec_of(rules), activation
+        sizes, self._activation = encoding_of(rules, encoding), activation
         self._hidden: dict[str, list[str]] = {"policy": [], "value": []}
-        for stack, outputs in (("policy", len(spec.actions)), ("value", 1)):
-            width = spec.observation_size(rules.players)
+        for stack, outputs in (("policy", sizes.action_count), ("value", 1)):
+            width = sizes.observation_size
             while f"{(name := f'{stack}.{len(self._hidden[stack])}')}.weight" in tensors:
                 width = self._expect(name, width)
                 self._hidden[stack].append(name)
@@ -99,7 +103,7 @@ class CardNetwork(_Layers):
         super().__init__(tensors)
         self._moves = move_cards(spec_of(rules).actions)
         card = self._expect("card_in", CARD_INPUTS, bias=False)
-        context = self._expect("context_in", CardEncoder(rules).context_size + 2 * card)
+        context = self._expect("context_in", context_size(rules) + 2 * card)
         self._expect("context_mid", context, context)
         self._expect("context_to_card", context, card)
         self._expect("card_mid", card, card, bias=False)

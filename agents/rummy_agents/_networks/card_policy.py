@@ -10,8 +10,7 @@ from torch import Tensor
 
 from rummy_agents._networks.in_torch import CardNetwork, listed
 from rummy_agents._networks.moves import legal_lists
-from rummy_env._games import GAMES, make_rules, spec_of
-from rummy_env._games.one_deck.encodings import CardEncoder
+from rummy_env._games import GAMES, encoding_of, make_rules, spec_of
 from rummy_env._support.arrays import Flags, Numbers
 from rummy_env._support.checks import InputError, require, shown
 from rummy_env.rules import BaseRules
@@ -85,7 +84,7 @@ class CardPolicy(MaskableActorCriticPolicy):
 
 def _rules_fitting(observations: spaces.Space, actions: spaces.Space) -> BaseRules:
     for rules in map(make_rules, GAMES):
-        sizes = (CardEncoder(rules).size,), len(spec_of(rules).actions)
+        sizes = (encoding_of(rules, "cards").observation_size,), len(spec_of(rules).actions)
         if (observations.shape, getattr(actions, "n", None)) == sizes:
             return rules
     raise InputError(

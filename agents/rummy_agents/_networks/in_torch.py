@@ -18,8 +18,7 @@ from rummy_agents._networks.moves import KINDS, NO_ACTION, legal_lists, move_car
 from rummy_agents._networks.packing import packed
 from rummy_agents._networks.sparse import from_sparse_inputs, listed_outputs
 from rummy_agents._networks.weights import Header, Weights
-from rummy_env._games import POINTS_A_REWARD, rules_or_default, spec_of
-from rummy_env._games.one_deck.encodings import CardEncoder
+from rummy_env._games import POINTS_A_REWARD, encoding_of, rules_or_default, spec_of
 from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, NO_CARD, SLOTS
 from rummy_env._support.arrays import Flags, Numbers
 from rummy_env._support.checks import InputError, require, whole_number
@@ -78,7 +77,10 @@ class CardNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self._rules = rules = rules_or_default(rules)
-        self._moves, self._input_size = move_cards(spec_of(rules).actions), CardEncoder(rules).size
+        self._moves, self._input_size = (
+            move_cards(spec_of(rules).actions),
+            encoding_of(rules, "cards").observation_size,
+        )
         card = whole_number("card_width", card_width, 1, MAX_WIDTH)
         context = whole_number("context_width", context_width, 1, MAX_WIDTH)
         linear = partial(_linear, generator)

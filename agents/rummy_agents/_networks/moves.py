@@ -72,7 +72,7 @@ def link_outputs(
                 break
             for slot in range(SLOTS):
                 card = int(inputs[row, slot])
-                if card != NO_CARD and cards[action] >> card & 1:
+                if 0 <= card < NO_CARD and cards[action] >> card & 1:
                     moves[links] = row * lists.shape[1] + place
                     outputs[links] = (row * SLOTS + slot) * len(KINDS) + kinds[action]
                     links += 1

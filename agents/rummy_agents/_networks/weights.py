@@ -15,12 +15,12 @@ from pydantic import Field
 from rummy_agents._networks.arrays import ACTIVATIONS, Tensors
 from rummy_agents._support.schema import Schema
 from rummy_env._games import make_rules, spec_of
-from rummy_env._support.checks import InputError, one_of, require
+from rummy_env._support.checks import InputError, require, unknown
 from rummy_env._support.files import parse_document, write_atomically
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/weights"
-VERSION = 1
+VERSION = 2  # Version 1 had no encoding and no checksum.
 MAX_BYTES = 2**30
 
 _HEADER_KEY = "rummy-env"
@@ -31,6 +31,7 @@ class Header(Schema):
     environment: str
     rules: list[dict[str, Any]] = Field(min_length=1)  # Each set of rules that it was trained under.
     network: Literal["cards", "mlp"]
+    encoding: Literal["plain", "cards", "ranked"] = "plain"  # Of an MLP. A card network has `cards`.
     activation: str = "relu"
     value_scale: float = 1.0  # From the value output to card points, or to the reward if that is `win`.
     steps: int = Field(0, ge=0)
@@ -42,22 +43,35 @@ class Weights:
     tensors: Tensors
 
     def __post_init__(self) -> None:
-        one_of("activation", self.header.activation, ACTIVATIONS)
+        if self.header.activation not in ACTIVATIONS:
+            raise unknown("activation", self.header.activation, ACTIVATIONS)
         for name, tensor in self.tensors.items():
             require(tensor.dtype == np.float32, f"the tensor {name!r} is {tensor.dtype}, not float32")
             require(np.isfinite(tensor).all(), f"the tensor {name!r} holds NaN or infinity")
+
+    @property
+    def encoding(self) -> str:
+        return "cards" if self.header.network == "cards" else self.header.encoding
 
     @property
     def digest(self) -> str:
         return f"sha256:{digest_of(self.tensors)[:16]}"
 
     def save(self, path: Path) -> None:
-        header = {"format": FORMAT, "version": VERSION, **self.header.model_dump()}
-        write_tensors(path, self.tensors, header)
+        header = self.header.model_dump()
+        checksum = _checksum(header, self.tensors)
+        write_tensors(
+            path, self.tensors, {"format": FORMAT, "version": VERSION, **header, "sha256": checksum}
+        )
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
         tensors, header = read_tensors(path, FORMAT, VERSION)
+        if "encoding" in header or "sha256" in header:
+            checksum = header.pop("sha256", None)
+            require(
+                checksum == _checksum(header, tensors), "the file is damaged: its checksum does not match"
+            )
         return cls(Header.checked(header), tensors)
 
     def require_fit(self, rules: BaseRules, name: str) -> None:
@@ -86,6 +100,10 @@ def digest_of(tensors: dict[str, Any]) -> str:
     for name in sorted(tensors):
         digest.update(f"{name}{tensors[name].shape}{tensors[name].dtype}".encode() + tensors[name].tobytes())
     return digest.hexdigest()
+
+
+def _checksum(header: dict[str, Any], tensors: Tensors) -> str:
+    return hashlib.sha256((json.dumps(header, sort_keys=True) + digest_of(tensors)).encode()).hexdigest()
 
 
 def write_tensors(path: Path, tensors: dict[str, Any], header: dict[str, Any]) -> None:

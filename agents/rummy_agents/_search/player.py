@@ -24,7 +24,7 @@ class Search:
     The budget is in rollouts, and all sums are whole numbers, so a seed repeats its moves on any machine.
     """
 
-    needs_history = False
+    needs_history = has_memory = False
 
     def __init__(self, rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0) -> None:
         self.rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)

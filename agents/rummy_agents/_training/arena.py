@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents._networks.agent import encoder_for
+from rummy_env._games import encoding_of
 from rummy_env._players import LearnerTables, PlayerLike, Report, Turns, as_player
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.seeds import key_of
@@ -27,9 +27,11 @@ class Arena:
     ) -> None:
         self._win_bonus = np.float32(win_bonus)
         self.groups, self._seed, self._reward_scale = groups, seed, np.float32(reward_scale)
-        self._encoders = [encoder_for(network, group.array.rules) for group in groups]
+        self._encoders = [
+            encoding_of(group.array.rules, "cards" if network == "cards" else "plain") for group in groups
+        ]
         self._ends = np.cumsum([group.array.size for group in groups])
-        self.size, self.input_size = int(self._ends[-1]), self._encoders[0].size
+        self.size, self.input_size = int(self._ends[-1]), self._encoders[0].observation_size
         self._totals = np.zeros(4)
 
     def reset(self) -> Floats:
@@ -78,7 +80,9 @@ class Arena:
 
     def _show(self, views: list[tuple[Floats, Flags]]) -> None:
         self.masks = _joined([masks for _, masks in views])
-        self.inputs = _joined([encode(*view) for encode, view in zip(self._encoders, views, strict=True)])
+        self.inputs = _joined(
+            [encode.from_plain(*view) for encode, view in zip(self._encoders, views, strict=True)]
+        )
 
     def _count(self, report: Report) -> None:
         ended = report.terminated.nonzero()[0]

@@ -5,9 +5,11 @@ from rummy_env._games.basic import (
     bots,
     observation,
     play,  # noqa: F401 - importing it registers its compiled functions
+    ranked,
     state,
 )
 from rummy_env._games.basic.legal import may_lay_off, may_meld
+from rummy_env._games.one_deck.arranging import FEWEST_CARDS
 from rummy_env._games.one_deck.cardsets import card_set, cards_in, run_layoffs, set_layoffs
 from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._jit.intrinsics import count
@@ -26,6 +28,8 @@ class BasicRummy(OneDeckSpec):
     phases = state.PHASES
     actions = ACTIONS
     bots = bots.NAMES
+    ranking = ranked.RANKING
+    card_cost = FEWEST_CARDS
 
     def observation_parts(self, players: int) -> list[tuple[str, int]]:
         return observation.parts(players)

@@ -6,12 +6,14 @@ from rummy_env._games.gin import (
     bots,
     observation,
     play,
+    ranked,
     resampling,  # noqa: F401 - importing it registers its compiled function
     scoring,
     state,
 )
 from rummy_env._games.gin.deadwood import value
 from rummy_env._games.one_deck import layout
+from rummy_env._games.one_deck.arranging import FEWEST_POINTS
 from rummy_env._games.one_deck.cardsets import card_set, cards_in
 from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._jit.intrinsics import count
@@ -42,6 +44,8 @@ class GinRummy(OneDeckSpec):
     phases = state.PHASES
     actions = GIN_ACTIONS
     bots = bots.NAMES
+    ranking = ranked.RANKING
+    card_cost = FEWEST_POINTS
 
     def observation_parts(self, players: int) -> list[tuple[str, int]]:
         return observation.PARTS

@@ -1,7 +1,7 @@
-"""The card network's inputs, in compiled code that training and play share.
+"""The inputs of the `cards` encoding, from which those of `ranked` are picked.
 
 They are computed from the observation alone, so a network cannot learn from hidden cards. Released
-weights depend on every entry and its place: a change needs a new kind of network.
+weights depend on every entry and its place: a change needs a new encoding.
 """
 
 from typing import NamedTuple
@@ -27,12 +27,25 @@ from rummy_env._games.one_deck.cardsets import (
 from rummy_env._games.one_deck.outs import completers, partners, playable, still_live, ways_to_meld
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, lowest
-from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
 
 SLOTS = 11  # The cards in play: the hand, with the upcard if it is on offer.
-CARD_INPUTS = 36
-OUTLOOK_INPUTS = 9
-TABLE_INPUTS = 24 + 2 * OUTLOOK_INPUTS
+
+# The names of a card's inputs, in their order. The outlook is that of the hand without the card.
+OUTLOOK = (
+    *("left_cards", "left_points", "within_limit", "small_outs", "big_outs"),
+    *("winning_outs", "ending_outs", "points_saved", "partners"),
+)
+CARD = (
+    *OUTLOOK,
+    *(f"{name}_over_best" for name in OUTLOOK),
+    *("present", "points", "locked", "shown", "left_over", "in_set", "in_run", "ways_to_meld"),
+    *("fits_table", "feeds", "rank_known", "suit_known", "rank_refused", "suit_refused"),
+    *("open_sets", "open_runs", "opens_layoffs", "edge"),
+)
+CARD_INPUTS = len(CARD)
+OUTLOOK_INPUTS = len(OUTLOOK)
+TABLE_INPUTS = 24
 SEAT_INPUTS = 4
 NO_CARD = 52
 ABSENT = -1
@@ -59,6 +72,16 @@ class Offsets(NamedTuple):
     recycled_unseen: int
     ace_high: int
     knock_limit: int
+
+
+class Layout(NamedTuple):
+    """How to read one game's plain observation, at one table size."""
+
+    at: Offsets
+    players: int
+    card_cost: int
+    seat_parts: Numbers  # The starts of the slices that have an entry for each seat.
+    copied: Numbers  # Entries that are taken as they are.
 
 
 class View(NamedTuple):
@@ -90,28 +113,24 @@ class Outlook(NamedTuple):
     points_saved: int  # Added up over all outs.
 
 
-def encode(
-    observations: Floats,
-    can_take: np.ndarray,
-    at: Offsets,
-    players: int,
-    card_cost: int,
-    seat_parts: Numbers,
-    plain: Numbers,
-    out: Floats,
-) -> None:
-    """`seat_parts` are the starts of slices with an entry for each seat; `plain` entries are copied."""
+def encode(observations: Floats, can_take: Flags, layout: Layout, out: Floats) -> None:
     for row in range(len(observations)):
-        observation, inputs = observations[row], out[row]
-        view = _read(observation, can_take[row], at, players, card_cost)
-        best = _put_slots(inputs, view)
-        here = _put_table(inputs, CONTEXT_START, observation, at, players, view)
-        here = _put_outlook(inputs, here, best, view)
-        here = _put_outlook(inputs, here, _outlook(view.hand, view) if view.offered else best, view)
-        for start in seat_parts:
-            here = _put_seats(inputs, here, observation, start, players)
-        for index in plain:
-            here = put(inputs, here, observation[index])
+        encode_row(observations[row], can_take[row], layout, out[row])
+
+
+@compiled
+def encode_row(observation: Row, can_take: bool, layout: Layout, out: Row) -> int:
+    """`can_take` is whether the observer may take the upcard now. Gives the number of entries written."""
+    view = _read(observation, can_take, layout.at, layout.players, layout.card_cost)
+    best = _put_slots(out, view)
+    at = _put_table(out, CONTEXT_START, observation, layout.at, layout.players, view)
+    at = _put_outlook(out, at, best, view)
+    at = _put_outlook(out, at, _outlook(view.hand, view) if view.offered else best, view)
+    for start in layout.seat_parts:
+        at = _put_seats(out, at, observation, start, layout.players)
+    for index in layout.copied:
+        at = put(out, at, observation[index])
+    return at
 
 
 @compiled

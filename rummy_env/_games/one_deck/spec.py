@@ -2,14 +2,16 @@
 
 import functools
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from types import MappingProxyType
+from typing import Any, ClassVar
 
 from rummy_env._engine.table import Table, Tables
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange
 from rummy_env._games.one_deck.cardsets import card_set, cards_in, read_cards
+from rummy_env._games.one_deck.encodings import CardsEncoding, RankedEncoding
 from rummy_env._games.one_deck.observation import state_parts
 from rummy_env._games.one_deck.typed_positions import lay_out_typed
 from rummy_env._games.spec import GameSpec, Meld, Position, record
@@ -22,6 +24,9 @@ class OneDeckSpec(GameSpec):
     """A game whose record has the fields of `one_deck/state.py`."""
 
     deck = DECK
+    encodings = MappingProxyType({"cards": CardsEncoding, "ranked": RankedEncoding})
+    ranking: ClassVar[Mapping[str, float]]  # The weight of each input of a card in its rank as a discard.
+    card_cost: ClassVar[int]  # What a left-over card costs beside its points: see `arranging.Board`.
     saved_card_keys = ("stock", "discards", "melds", "last_recycle")
 
     @abstractmethod

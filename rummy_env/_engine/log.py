@@ -1,0 +1,81 @@
+"""The move log: how each table's episode started, and every move since. Kernels write it as they play.
+
+A table has two pages. One holds the episode in play, and the other the last one that ended there.
+A log with no rows is off, and then costs a test of its length.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rummy_env._engine.flow import move, start_episode
+from rummy_env._engine.interface import NOTHING_DRAWN
+from rummy_env._engine.table import Table, Tables
+from rummy_env._jit.compiling import compiled
+from rummy_env._support.arrays import Numbers
+
+NO_EPISODE = -1  # As the length of a page.
+MAX_LAST_MOVES = 10_000
+
+MOVE = np.dtype([("deal", "i4"), ("player", "i1"), ("action", "i2"), ("drawn", "i1"), ("public", "?")])
+HEAD = np.dtype(
+    [
+        ("page", "i4"),  # The one in play.
+        ("lengths", "i4", 2),
+        ("starts_at", "i4", 2),  # Moves before this one led up to the start, in a game that was handed in.
+    ]
+)
+
+
+class Log(NamedTuple):
+    heads: Tables  # By table.
+    starts: Tables  # By table and page.
+    moves: Tables  # By table, page and move. Python makes room before each call.
+
+
+@compiled
+def is_full(log: Log, row: int) -> bool:
+    return len(log.heads) > 0 and log.heads[row].lengths[log.heads[row].page] == log.moves.shape[2]
+
+
+@compiled
+def logged_move(table: Table, action: int, log: Log, row: int) -> None:
+    deal, player = table.hands_played, table.player
+    drawn, public = move(table, action)
+    if len(log.heads):
+        head = log.heads[row]
+        entry = log.moves[row, head.page, head.lengths[head.page]]
+        entry.deal, entry.player, entry.action, entry.drawn, entry.public = (
+            deal,
+            player,
+            action,
+            drawn,
+            public,
+        )
+        head.lengths[head.page] += 1
+
+
+@compiled
+def next_episode(table: Table, log: Log, row: int, keep_last: bool) -> None:
+    start_episode(table, table.episode + 1)
+    if len(log.heads):
+        head = log.heads[row]
+        head.page ^= keep_last
+        head.lengths[head.page] = head.starts_at[head.page] = 0
+        log.starts[row, head.page] = table
+
+
+def as_seen(moves: Tables, lengths: Numbers, viewers: Numbers, tables: Tables) -> NDArray[np.int16]:
+    """Rows whose last `lengths` entries are moves, as each row's viewer saw them at that row's table.
+
+    A move becomes its seat counted from the viewer, its action, what it drew, and how many hands ago it was.
+    """
+    seats = (moves["player"] - viewers[:, None]) % tables["players"][:, None]
+    drawn = np.where(moves["public"] | (seats == 0), moves["drawn"], NOTHING_DRAWN)
+    this_deal = tables["hands_played"] - tables["hand_over"]
+    seen = np.stack(
+        [seats, moves["action"], drawn, this_deal[:, None] - moves["deal"]], axis=2, dtype=np.int16
+    )
+    seen[np.arange(-moves.shape[1], 0) < -lengths[:, None]] = -1
+    return seen

@@ -1,0 +1,88 @@
+"""Basic Rummy under the `ranked` encoding: how discards rank, and how a hand is laid down."""
+
+from types import MappingProxyType
+
+from rummy_env._engine import interface
+from rummy_env._engine.table import NO_MOVE, Table
+from rummy_env._games.basic.state import TABLE
+from rummy_env._games.one_deck import ranked
+from rummy_env._games.one_deck.action_numbers import (
+    ACTION_CARDS,
+    FIRST_DISCARD,
+    FIRST_MELD,
+    FIRST_RUN,
+    FIRST_RUN_LAYOFF,
+    FIRST_SET_LAYOFF,
+)
+from rummy_env._games.one_deck.arranging import FEWEST_CARDS, Board, arrange, cost
+from rummy_env._games.one_deck.cardsets import Cards, first, set_layoffs
+from rummy_env._jit.compiling import compiled
+from rummy_env._jit.intrinsics import count, lowest
+from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
+
+# The inputs are scaled, so these make a left-over card cost 1.
+RANKING = MappingProxyType(
+    {
+        **{"left_cards": -4, "left_points": -1, "small_outs": 0.6, "big_outs": 1.3, "winning_outs": 1.2},
+        **{"fits_table": -1, "feeds": -1, "rank_known": -0.5, "suit_known": -0.5},
+        **{"rank_refused": 0.15, "suit_refused": 0.3, "open_sets": -0.15, "open_runs": -0.15},
+    }
+)
+
+_NO_PLAY = 10**9  # As a cost.
+
+
+@interface.implements(ranked.move_for, TABLE)
+def move_for(table: Table, action: int, first: bool) -> int:
+    """MELD lays the whole best arrangement down, starting with a meld. LAY_OFF makes only its lay-offs."""
+    if action < ranked.MELD:
+        return DRAW_STOCK if action == ranked.LEAVE_UPCARD else DRAW_DISCARD
+    meld, meld_cost = _best_play(table, FIRST_MELD, FIRST_SET_LAYOFF)
+    layoff, layoff_cost = _best_play(table, FIRST_SET_LAYOFF, FIRST_DISCARD)
+    if action == ranked.LAY_OFF:
+        return layoff if layoff_cost <= meld_cost else NO_MOVE
+    if meld_cost <= layoff_cost:
+        return meld
+    return NO_MOVE if first else layoff
+
+
+@compiled
+def _best_play(table: Table, start: int, stop: int) -> tuple[int, int]:
+    """Among these actions, the legal one after which the turn can end with the least left, and that cost."""
+    best, least = NO_MOVE, _NO_PLAY
+    for word in range(start >> 6, (stop >> 6) + 1):
+        bits = table.legal[word]
+        while bits:
+            action = 64 * word + lowest(bits)
+            bits &= bits - 1  # Clears the lowest bit.
+            if start <= action < stop:
+                left = _cost_after(table, action)
+                if left < least or (
+                    left == least and count(ACTION_CARDS[action]) > count(ACTION_CARDS[best])
+                ):
+                    best, least = action, left
+    return best, least
+
+
+@compiled
+def _cost_after(table: Table, action: int) -> int:
+    """After any play, lay-offs are allowed. If only one meld is, it can as well come before the lay-offs."""
+    cards = ACTION_CARDS[action]
+    to_sets = cards if action < FIRST_RUN or FIRST_SET_LAYOFF <= action < FIRST_RUN_LAYOFF else 0
+    runs, set_fits = table.runs | cards ^ to_sets, set_layoffs(table.sets | to_sets)
+    board = Board(runs, set_fits, table.ace_high, not table.one_meld_per_turn, FEWEST_CARDS)
+    return _least_left(table.hands[table.player] ^ cards, table.locked, table.must_discard, board)
+
+
+@compiled
+def _least_left(hand: Cards, locked: Cards, must_discard: bool, board: Board) -> int:
+    """The cost of what must stay in the hand, if the turn is to end with a discard or by going out."""
+    left = arrange(hand, board).left
+    if left & ~locked or (left == 0 and not must_discard):
+        return cost(left, board)
+    least, spares = cost(hand, board), hand & ~locked
+    while spares:
+        spare = first(spares)
+        spares ^= spare
+        least = min(least, cost(arrange(hand ^ spare, board).left | spare, board))
+    return least
