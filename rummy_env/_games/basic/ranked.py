@@ -20,12 +20,14 @@ from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, lowest
 from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
 
-# The inputs are scaled, so these make a left-over card cost 1.
+# A multinomial logistic regression on the discards of champion-v0, rounded. A change needs a new encoding.
 RANKING = MappingProxyType(
     {
-        **{"left_cards": -4, "left_points": -1, "small_outs": 0.6, "big_outs": 1.3, "winning_outs": 1.2},
-        **{"fits_table": -1, "feeds": -1, "rank_known": -0.5, "suit_known": -0.5},
-        **{"rank_refused": 0.15, "suit_refused": 0.3, "open_sets": -0.15, "open_runs": -0.15},
+        **{"left_cards": -5.3, "left_points": -8, "small_outs": 3.3, "big_outs": 3.7, "winning_outs": 3.9},
+        **{"ending_outs": 2.9, "points_saved": 5.5, "partners": -3.7, "points": 4.2, "shown": 1.3},
+        **{"left_over": 3, "in_set": -1.7, "in_run": 0.6, "ways_to_meld": -2.6, "fits_table": -2.7},
+        **{"feeds": -0.4, "rank_known": -5, "suit_known": -2.3, "rank_refused": 0.4, "suit_refused": 1.1},
+        **{"open_sets": -0.8, "open_runs": -0.2, "opens_layoffs": 0.3, "edge": 0.2},
     }
 )
 

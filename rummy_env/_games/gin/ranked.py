@@ -9,7 +9,7 @@ from rummy_env._games.gin.state import DISCARD, LAYOFF, OFFER, TABLE
 from rummy_env._games.one_deck import ranked
 from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS
 
-# The inputs are scaled, so these make a point of deadwood cost 1.
+# Set by hand, so that a point of deadwood costs 1 once the inputs are scaled. A change needs a new encoding.
 RANKING = MappingProxyType(
     {
         **{"left_cards": -16, "left_points": -30, "big_outs": 2, "ending_outs": 2, "points_saved": 7},
