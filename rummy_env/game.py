@@ -15,6 +15,7 @@ from rummy_env._games.episode import Episode
 from rummy_env._games.spec import Meld, Position, TypedCards, record
 from rummy_env._support.checks import IllegalMoveError, InputError, shown, whole_number
 from rummy_env._support.seeds import key_of
+from rummy_env._text.moves import read_move
 from rummy_env.actions import ActionTable
 from rummy_env.cards import Card
 from rummy_env.rules import BaseRules
@@ -202,10 +203,10 @@ class Game:
         return ", ".join(str(self.actions[move]) for move in moves) or chosen.action_name(action)
 
     def play(self, action: int | str, encoding: str = "plain") -> None:
-        """Make a move, given by its number or its text. An illegal one raises and changes nothing."""
+        """Make a move, given by its number or in words. An illegal one raises and changes nothing."""
         episode, chosen = self._episode, encoding_of(self.rules, encoding)
         if isinstance(action, str):
-            action, chosen = self.actions.parse(action), encoding_of(self.rules)
+            action, chosen = read_move(episode, action), encoding_of(self.rules)
         action = action_number(action, chosen.action_count)
         moves = [action] if chosen.has_true_actions else episode.true_moves(action, chosen)
         if not moves or any(episode.try_move(move) == REFUSED for move in moves):
@@ -245,6 +246,11 @@ class Game:
     def __repr__(self) -> str:
         status = "over" if self._episode.over else f"player {self._episode.player} to {self.phase}"
         return f"<Game of {self.rules.game}: turn {self.turn}, {status}, scores {self.scores}>"
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
+        from rummy_env.render._notebook import game_display
+
+        return game_display(self)
 
     def _seat(self, player: int) -> int:
         return whole_number("player", player, 0, self.rules.players - 1)

@@ -9,6 +9,7 @@ from rummy_env._players.player import Player, Turns
 from rummy_env._players.protocols import Actor
 from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import FAILURES, IllegalMoveError, InputError
+from rummy_env._text.moves import read_move
 from rummy_env.game import Game, action_number, episode_of, game_of
 
 
@@ -60,7 +61,7 @@ class ActorPlayer(Player):
         except FAILURES as problem:
             raise self._failure(problem, game.copy()) from problem
         try:
-            action = game.actions.parse(answer) if isinstance(answer, str) else answer
+            action = read_move(episode_of(game), answer) if isinstance(answer, str) else answer
             action = action_number(action, len(game.actions))
             if not game.action_mask()[action]:
                 raise episode_of(game).refusal(action)

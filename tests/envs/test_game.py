@@ -63,9 +63,9 @@ def test_moves_as_people_type_them(typed, move):
         ("discrad Kd", "Did you mean 'discard'"),
         ("discard 1x", "'1x' is not a card"),
         ("draw", "like 'draw stock'"),
-        ("layoff 7c", "like 'layoff Ac set'"),
-        ("meld Ks As 2s", "a set, or a run"),
-        ("meld 7c 7c 7d 7h", "a set, or a run"),
+        ("layoff 7c stock", "like 'layoff 7c set'"),
+        ("meld Ks As 2s", "neither a set nor a run"),
+        ("meld 7c 7c 7d 7h", "neither a set nor a run"),
         ("knock", "Unknown move"),
     ],
 )

@@ -4,7 +4,9 @@ from dataclasses import fields, replace
 
 import pytest
 
+from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
+from rummy_env._players import as_player
 from rummy_env._text.moves import read_move
 from rummy_env._text.rules import rules_in_words
 from rummy_env.game import episode_of
@@ -84,6 +86,25 @@ def test_every_moves_own_text_means_itself_also_as_a_sentence(rules):
     game = Game(rules, 0)
     for number, action in enumerate(game.actions):
         assert read_move(episode_of(game), f"I {str(action).title()}.") == number
+
+
+def test_a_game_an_agent_and_a_person_are_read_alike_and_a_saved_game_strictly():
+    class Wordy:
+        def act(self, game):
+            return "Draw from stock." if game.phase == "draw" else "lay off 3h"
+
+    games, session = [before_the_draw() for _ in range(2)], PlaySession(["greedy"], Rules(), 0, 0, "greedy")
+    session.game, player = before_the_draw(), as_player(Wordy(), Rules())
+    for text in ("Draw from stock.", "lay off 3h"):
+        games[0].play(text)
+        games[1].play(player.move(games[1], False))
+        session.play(text)
+    for game in (*games, session.game):
+        assert [move.text for move in game.history(0)] == ["draw stock", "layoff 3h run"]
+    with pytest.raises(IllegalMoveError, match="Td fits no set on the table, and Td fits no run"):
+        game.play("lay off Td")
+    with pytest.raises(InputError, match="Cannot open the saved game"):
+        Game.from_json(game.to_json().replace("layoff 3h run", "layoff 3h"))
 
 
 @for_some_rules

@@ -1,4 +1,5 @@
 import importlib.util
+import io
 import json
 import os
 import re
@@ -19,7 +20,7 @@ from rummy_agents import replay, watch
 from rummy_agents._viewing import watching
 from rummy_env import Game, GinRules, InputError, PlayerError, Rules
 from rummy_env.records import Record
-from rummy_env.render import _terminal, _timing, _video, _window, render_image, render_prompt
+from rummy_env.render import _terminal, _timing, _video, _window, render_image, render_prompt, render_text
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import paint, pixels
 from rummy_env.render._view import views_of
@@ -258,6 +259,14 @@ def test_in_a_notebook_only_the_result_shows(monkeypatch, capsys):
     assert watch("greedy", "greedy")._repr_html_().startswith('<iframe srcdoc="&lt;!doctype html&gt;')
     assert capsys.readouterr().out == ""
     assert Record(gin_knock())._repr_html_() == replay(gin_knock())._repr_html_()
+
+
+def test_a_notebook_shows_a_game_as_a_picture_or_without_pygame_as_text(monkeypatch):
+    game = gin_knock(3)
+    picture = Image.open(io.BytesIO(game._repr_mimebundle_()["image/png"]))
+    assert (np.asarray(picture.convert("RGB")) == render_image(game)).all()
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    assert game._repr_mimebundle_() == {"text/plain": render_text(game)}
 
 
 @pytest.mark.parametrize(
