@@ -81,3 +81,14 @@ class Leaning:
 
     def values(self, observations, masks):
         return -observations[:, :52].sum(axis=1)
+
+
+class Ranking(Leaning):
+    """The same under the ranked encoding: it lays down or knocks when it can, and drops its worst card."""
+
+    name, encoding = "ranking", "ranked"
+    questions = 0
+
+    def __call__(self, observations, masks):
+        self.questions += len(masks)
+        return super().__call__(observations, masks)

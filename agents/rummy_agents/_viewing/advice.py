@@ -1,13 +1,14 @@
 """`advise`: an agent's moves in order of preference."""
 
 import html
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import resolve
-from rummy_agents._viewing.opinions import odds_and_value
+from rummy_agents._viewing.opinions import odds_and_value, steps_of
 from rummy_env._games import spec_of
 from rummy_env._support.checks import InputError, require, shown, whole_number
 from rummy_env._text.moves import read_legal_move
@@ -25,27 +26,29 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Advice:
-    """Every legal move, the best first. An agent that only names its move leaves the others unranked."""
+    """Every legal move, the best first. Those on which the agent has no opinion come last, unranked."""
 
     agent: str
     moves: list[Option]
     value: float | None = None
     winning: tuple[str, ...] = ()  # The moves that lead to a sure win in this turn.
+    then: tuple[str, ...] = ()  # The moves that follow the best one, if the agent decides several at once.
 
     def __str__(self) -> str:
         width = max(len(option.move) for option in self.moves)
         lines = [f"{rank:>3}  {move:{width}}  {figure:>12}".rstrip() for rank, move, figure in self._rows()]
-        return "\n".join([self._heading(), *lines, *self._missed_win()])
+        return "\n".join([self._heading(), *lines, *self._notes()])
 
     def _repr_html_(self) -> str:
         rows = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in self._rows())
-        note = "".join(f"<p>{line}</p>" for line in self._missed_win())
+        note = "".join(f"<p>{line}</p>" for line in self._notes())
         return f"<table><caption>{html.escape(self._heading())}</caption>{rows}</table>{note}"
 
-    def _missed_win(self) -> list[str]:
-        if not self.winning or self.moves[0].move in self.winning:
-            return []
-        return [f"But you can win the hand in this turn, starting with: {self.winning[0]}"]
+    def _notes(self) -> list[str]:
+        notes = [f"After {self.moves[0].move} it goes on with: {', '.join(self.then)}"] if self.then else []
+        if self.winning and self.moves[0].move not in self.winning:
+            notes.append(f"But you can win the hand in this turn, starting with: {self.winning[0]}")
+        return notes
 
     def _heading(self) -> str:
         if self.moves[0].probability is None and self.moves[0].points is None:
@@ -95,13 +98,20 @@ def _wins(game: Game, action: int, known: dict[bytes, bool]) -> bool:
 
 
 def advice_of(agent: Agent, game: Game) -> Advice:
-    if thought := odds_and_value(agent, game):
-        odds, value = thought
-        return Advice(agent.name, [Option(game.describe(action), p) for action, p in odds.items()], value)
-    choice = agent.act(game)
-    points = agent.scores(game) if hasattr(agent, "scores") else {}
-    ranked = sorted(game.legal_actions(), key=lambda action: (action != choice, -points.get(action, 0)))
-    return Advice(agent.name, [Option(game.describe(action), points=points.get(action)) for action in ranked])
+    odds, value = odds_and_value(agent, game) or ({}, None)
+    choice = next(iter(odds)) if odds else agent.act(game)
+    points = agent.scores(game) if hasattr(agent, "scores") and not odds else {}
+    figures = odds or points
+    ranked = sorted(game.legal_actions(), key=lambda move: (move != choice, -figures.get(move, -math.inf)))
+    then = next((later for first, *later in steps_of(agent, game).values() if first == choice), [])
+    options = [Option(game.describe(move), odds.get(move), points.get(move)) for move in ranked]
+    return Advice(agent.name, options, value, then=tuple(map(game.describe, then)))
+
+
+def rest_of(advice: Advice, game: Game) -> Advice:
+    """Once the best move is made in `game`: the next of those that the agent decided on with it."""
+    moves = dict.fromkeys([advice.then[0], *map(game.describe, game.legal_actions())])
+    return Advice(advice.agent, [Option(move) for move in moves], then=advice.then[1:])
 
 
 def typed_position(

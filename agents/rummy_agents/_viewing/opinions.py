@@ -1,5 +1,6 @@
 """Agents at a table, and what they think of their moves."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import resolve
-from rummy_env._games import make_rules, spec_of
+from rummy_env._games import encoding_of, make_rules, spec_of
 from rummy_env._players import PlayerError, as_player
 from rummy_env._support.checks import FAILURES, require
 from rummy_env._support.seeds import derive_seed
@@ -54,8 +55,9 @@ class AgentSeats:
         """Let the agent whose turn it is make one move, and note what it thought."""
         seat, number = game.player, episode_of(game).length
         require_length(number + 1)
-        thought = odds_and_value(self._agents[seat], game)
-        action = self._players[seat].move(game, seat not in self._moved)
+        player = self._players[seat]
+        thought = None if player.is_within_step(game) else odds_and_value(self._agents[seat], game)
+        action = player.move(game, seat not in self._moved)
         self._moved.add(seat)
         if thought:
             odds, value = thought
@@ -65,17 +67,32 @@ class AgentSeats:
 
 
 def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | None] | None:
-    """Each legal action's probability, likeliest first, and the value estimate, if the agent has them."""
+    """Each legal action's probability, likeliest first, and the value estimate, if the agent has them.
+
+    An action is given as its first true move.
+    """
     if not hasattr(agent, "probabilities"):
         return None
-    view = game.observe(game.player)[None], game.action_mask()[None]
+    encoding = getattr(agent, "encoding", "plain")
+    view = game.observe(game.player, encoding)[None], game.action_mask(encoding)[None]
     try:
-        row = np.asarray(agent.probabilities(*view), np.float64).reshape(len(game.actions))
+        row = np.asarray(agent.probabilities(*view), np.float64).reshape(view[1].size)
         value = float(np.asarray(agent.values(*view)).item()) if hasattr(agent, "values") else None
         require(((row >= 0) & (row < 1.001)).all() and np.isfinite(value or 0), "a number is out of range")
     except FAILURES as error:
         problem = " ".join(f"{type(error).__name__}: {error}".split())
         message = f"The player {agent.name} gave no usable probabilities and value. {problem}"
         raise PlayerError(message, game.copy()) from error
-    ranked = sorted(game.legal_actions(), key=lambda action: -row[action])
-    return {action: min(float(row[action]), 1.0) for action in ranked}, value and round(value, 2)
+    odds: Counter[int] = Counter()
+    for action, (first, *_) in steps_of(agent, game).items():
+        odds[first] += row[action]
+    return {move: min(float(p), 1.0) for move, p in odds.most_common()}, value and round(value, 2)
+
+
+def steps_of(agent: Agent, game: Game) -> dict[int, list[int]]:
+    """The true moves of each action that is legal under the agent's encoding."""
+    encoding = encoding_of(game.rules, getattr(agent, "encoding", "plain"))
+    return {
+        action: [action] if encoding.has_true_actions else episode_of(game).true_moves(action, encoding)
+        for action in game.legal_actions(encoding.name)
+    }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._players.loading import resolve
-from rummy_agents._viewing.advice import Advice, advice_of
+from rummy_agents._viewing.advice import Advice, advice_of, rest_of
 from rummy_agents._viewing.opinions import AgentSeats
 from rummy_agents._viewing.watching import Replay
 from rummy_env._support.checks import require
@@ -37,6 +37,7 @@ class PlaySession:
         self._games = 0
         self._file: Path | None = None
         self._earlier: Replay | None = None
+        self._hint: Advice | None = None  # For the position as it stands.
         self._begin(Game(rules, seed))
 
     @property
@@ -55,7 +56,8 @@ class PlaySession:
 
     def hint(self) -> Advice:
         self._require_turn()
-        return advice_of(self._adviser, self.game)
+        self._hint = self._hint or advice_of(self._adviser, self.game)
+        return self._hint
 
     def record(self) -> Replay:
         return Replay(self.game, self._seated.names, self._seated.opinions)
@@ -66,7 +68,10 @@ class PlaySession:
 
     def play(self, move: str) -> list[View]:
         self._require_turn()
-        self.game.play(read_legal_move(episode_of(self.game), move))
+        action, hint = read_legal_move(episode_of(self.game), move), self._hint
+        self.game.play(action)
+        goes_on = hint and hint.then and hint.moves[0].move == self.game.describe(action)
+        self._hint = rest_of(hint, self.game) if hint and goes_on else None
         self._has_moved, self._hand_ended = True, between_hands(self.game)
         return self._go_on()
 
@@ -81,7 +86,7 @@ class PlaySession:
         return self._begin(Game(self.game.rules, derive_seed(self._seed, f"game {self._games}")))
 
     def _begin(self, game: Game) -> list[View]:
-        self.game, self._file = game, None
+        self.game, self._file, self._hint = game, None, None
         self._has_moved = self._hand_ended = False
         self._seated.start_episode()
         return self._go_on()
