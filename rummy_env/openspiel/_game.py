@@ -8,10 +8,10 @@ import numpy as np
 import pyspiel
 
 from rummy_env._engine.table import SEATS
-from rummy_env._games import GAMES, POINTS_A_REWARD
+from rummy_env._games import GAMES, POINTS_A_REWARD, encoding_of
 from rummy_env._games.spec import GameSpec
 from rummy_env._support.checks import InputError, require, shown, whole_number
-from rummy_env.game import Game, episode_of
+from rummy_env.game import Game, action_number, episode_of
 from rummy_env.openspiel._recall import recall
 from rummy_env.render._prompt import situation
 from rummy_env.render._text import render_text
@@ -31,13 +31,16 @@ class SpielGame(pyspiel.Game):
     game_type: ClassVar[Any]
 
     def __init__(self, parameters: dict[str, Any]) -> None:
+        options = dict(parameters)
+        encoding = options.pop("encoding")
         unset = {field.name for field in fields(self.spec.rules_type) if field.default is None}
         self.rules = self.spec.rules_type(
-            **{name: value for name, value in parameters.items() if value or name not in unset}
+            **{name: value for name, value in options.items() if value or name not in unset}
         )
+        self._encoding = encoding_of(self.rules, encoding)
         worst = self.spec.forfeit_points(self.rules) / POINTS_A_REWARD
         info = pyspiel.GameInfo(
-            num_distinct_actions=len(self.spec.actions),
+            num_distinct_actions=self._encoding.action_count,
             max_chance_outcomes=_BYTE_VALUES,
             num_players=self.rules.players,
             min_utility=-worst,
@@ -72,7 +75,7 @@ class SpielState(pyspiel.State):
 
     def __init__(self, spiel_game: SpielGame) -> None:
         super().__init__(spiel_game)
-        self._seed = b""
+        self._seed, self._encoding = b"", spiel_game._encoding.name
         self._game: Game | None = None
         self._recalled: dict[int, str] = {}  # In a resampled state, the string that its seat had by then.
 
@@ -94,11 +97,11 @@ class SpielState(pyspiel.State):
         return [(byte, 1 / _BYTE_VALUES) for byte in range(_BYTE_VALUES)]
 
     def _legal_actions(self, player: int) -> list[int]:
-        return game_in(self).legal_actions()
+        return game_in(self).legal_actions(self._encoding)
 
     def _apply_action(self, action: int) -> None:
         if self._game is not None:
-            self._game.play(action)
+            self._game.play(action, self._encoding)
             return
         self._seed += bytes([whole_number("a chance outcome", action, 0, _BYTE_VALUES - 1)])
         if len(self._seed) == _SEED_BYTES:
@@ -107,8 +110,8 @@ class SpielState(pyspiel.State):
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
             return f"seed byte {action}"
-        actions = self.get_game().spec.actions
-        return str(actions[whole_number("an action", action, 0, len(actions) - 1)])
+        encoding = self.get_game()._encoding
+        return encoding.action_name(action_number(action, encoding.action_count))
 
     def returns(self) -> list[float]:
         if not self.is_terminal():
@@ -138,13 +141,13 @@ class _Observer:
     """With perfect recall there is a string alone."""
 
     def __init__(self, spiel_game: SpielGame, perfect_recall: bool) -> None:
-        spec, self._players = spiel_game.spec, spiel_game.rules.players
-        self.tensor = None if perfect_recall else np.zeros(spec.observation_size(self._players), np.float32)
+        size, self._players = spiel_game._encoding.observation_size, spiel_game.rules.players
+        self.tensor = None if perfect_recall else np.zeros(size, np.float32)
         self.dict = {} if self.tensor is None else {"observation": self.tensor}
 
     def set_from(self, state: SpielState, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = 0 if state._game is None else state._game.observe(player)
+            self.tensor[:] = 0 if state._game is None else state._game.observe(player, state._encoding)
 
     def string_from(self, state: SpielState, player: int) -> str:
         player = whole_number("player", player, 0, self._players - 1)
@@ -188,7 +191,8 @@ def register_games() -> None:
             # OpenSpiel has no None, so 0 stands for it.
             parameter_specification={
                 field.name: 0 if field.default is None else field.default for field in fields(spec.rules_type)
-            },
+            }
+            | {"encoding": "plain"},
         )
         # OpenSpiel lets go of what it is given after Python has shut down, which only a class survives.
         pyspiel.register_game(

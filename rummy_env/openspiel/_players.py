@@ -8,7 +8,7 @@ import pyspiel
 
 from rummy_env import _players
 from rummy_env._players import Player, PlayerLike, Turns, require_move
-from rummy_env._support.arrays import Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import InputError, require, shown
 from rummy_env.game import Game, episode_of
 from rummy_env.openspiel._game import SpielGame, SpielState, game_in, state_around
@@ -21,7 +21,12 @@ def as_bot(player: PlayerLike, game: Any) -> Any:
 
     `player` is a house bot's name, a policy, an object with `act(game)` or a Stable-Baselines3 model.
     """
-    return _Bot(_players.as_player(player, _checked(game).rules), game.rules)
+    ours = _players.as_player(player, _checked(game).rules)
+    require(
+        game._encoding.has_true_actions or ours.encoding == game._encoding.name,
+        f"{ours.name} makes moves that are no {game._encoding.name} actions: use the plain encoding",
+    )
+    return _Bot(ours, game.rules)
 
 
 def as_player(source: Any, game: Any) -> Player:
@@ -59,7 +64,17 @@ class _Bot(pyspiel.Bot):
         require_move(game)
         _require_rules(game, self._rules)
         starts = all(entry[1] != game.player for entry in episode_of(game).entries())
-        return self._player.move(game, starts)
+        encoding, moves = state.get_game()._encoding, [self._player.move(game, starts)]
+        if encoding.has_true_actions:
+            return moves[0]
+        later = game.copy()
+        later.play(moves[0])
+        while self._player.is_within_step(later):
+            moves.append(self._player.move(later, False))
+            later.play(moves[-1])
+        return next(
+            one for one in state.legal_actions() if episode_of(game).true_moves(one, encoding) == moves
+        )
 
     def step_with_policy(self, state: SpielState) -> tuple[list[tuple[int, float]], int]:
         action = self.step(state)
@@ -67,44 +82,49 @@ class _Bot(pyspiel.Bot):
 
 
 class _Player(Player):
+    """It stands on a policy of ours, which checks each answer and plays a ranked step to its end."""
+
     needs_history = True
 
     def __init__(self, sources: list[Any], spiel_game: SpielGame) -> None:
         self.name = type(sources[0]).__name__
-        self._sources, self._spiel_game = sources, spiel_game
+        self._asking = _Asking(self.name, sources, spiel_game)
+        self._policy = _players.as_player(self._asking, spiel_game.rules)
 
     def moves(self, turns: Turns) -> Numbers:
         return np.array([self.move(turns.array.game(row), False) for row in turns.rows], np.int64)
 
     def move(self, game: Game, starts: bool) -> int:
-        _require_rules(game, self._spiel_game.rules)
-        turn = _Turn(
-            self.name, self._sources[game.player], self._spiel_game, recall(episode_of(game), game.player)
-        )
-        return _players.as_player(turn, game.rules).move(game, starts)
+        _require_rules(game, self._asking.spiel_game.rules)
+        self._asking.game = game
+        return self._policy.move(game, starts)
 
 
-class _Turn:
-    """One question to a bot or a policy. Like anything with `act`, it gets a resampled game."""
+class _Asking:
+    """A policy that puts the question of `game` to the bot or policy of the seat to move."""
 
-    def __init__(self, name: str, source: Any, spiel_game: SpielGame, recalled: str) -> None:
-        self.name, self._source, self._spiel_game, self._recalled = name, source, spiel_game, recalled
+    game: Game
 
-    def act(self, world: Game) -> int:
-        source, seat = self._source, world.player
+    def __init__(self, name: str, sources: list[Any], spiel_game: SpielGame) -> None:
+        self.name, self.encoding = name, spiel_game._encoding.name
+        self._sources, self.spiel_game = sources, spiel_game
+
+    def __call__(self, observations: Floats, masks: Flags) -> list[int]:
+        episode, seat = episode_of(self.game), self.game.player
+        source = self._sources[seat]
         own_seats = [source.player_id()] if callable(getattr(source, "player_id", None)) else None
         own_seats = getattr(source, "player_ids", own_seats)
         require(
             own_seats is None or seat in own_seats,
             f"It cannot play seat {seat}: give a list with one for each",
         )
-        key = int(episode_of(world).table["key"]) % 2**64
-        state = state_around(self._spiel_game, world, seat, self._recalled)
+        seed = int(episode.table["key"]) % 2**64 << 128 | int(episode.table["episode"]) << 64 | episode.length
+        state = state_around(self.spiel_game, self.game.resample(seat, seed), seat, recall(episode, seat))
         if not isinstance(source, pyspiel.Bot):
-            return _drawn(source.action_probabilities(state), key)
+            return [_drawn(source.action_probabilities(state), seed)]
         if _can_restart(source):
             source.restart_at(state)
-        return source.step(state)
+        return [source.step(state)]
 
 
 def _drawn(probabilities: Mapping[int, float], seed: int) -> int:

@@ -9,15 +9,15 @@ from rummy_env._games import spec_of
 from sample_games import mixed_move
 
 
-def loaded(rules):
+def loaded(rules, encoding="plain"):
     parameters = {
         name: value for name, value in rules.to_dict().items() if value is not None and name != "game"
     }
-    return pyspiel.load_game(spec_of(rules).version, parameters)
+    return pyspiel.load_game(spec_of(rules).version, parameters | {"encoding": encoding})
 
 
-def dealt(rules, seed=0):
-    state = loaded(rules).new_initial_state()
+def dealt(rules, seed=0, encoding="plain"):
+    state = loaded(rules, encoding).new_initial_state()
     for byte in seed.to_bytes(8, "little"):
         state.apply_action(byte)
     return state

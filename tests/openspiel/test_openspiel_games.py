@@ -34,6 +34,8 @@ def all_that_is_shown(state, seat):
     [
         "rummy_v0",
         "gin_rummy_v0",
+        "rummy_v0(encoding=cards,max_turns=4)",
+        "gin_rummy_v0(encoding=ranked)",
         "rummy_v0(players=4,deals=2,max_turns=8)",
         "gin_rummy_v0(deals=2,max_turns=6)",
     ],
@@ -46,7 +48,10 @@ def test_openspiels_own_checks_pass(name):
 def test_the_parameters_are_the_fields_of_the_rules(rules):
     game = loaded(rules)
     assert game.rules == rules == pyspiel.load_game(str(game)).rules
-    assert set(game.get_type().parameter_specification) == {field.name for field in fields(rules)}
+    assert set(game.get_type().parameter_specification) == {
+        "encoding",
+        *(field.name for field in fields(rules)),
+    }
     assert game.get_type().max_num_players == (2 if rules.game == "gin" else 6)
     assert not game.get_type().provides_information_state_tensor
 
@@ -184,6 +189,8 @@ def test_bad_input_names_its_cause_and_changes_nothing():
         pyspiel.load_game("rummy_v0(oklahoma=True)")
     with pytest.raises(InputError, match="players must be from 2 to 6"):
         pyspiel.load_game("rummy_v0", {"players": 0})
+    with pytest.raises(InputError, match="plain, cards, ranked"):
+        pyspiel.load_game("rummy_v0(encoding=sorted)")
     with pytest.raises(InputError, match="deals must be from 1"):
         pyspiel.load_game("gin_rummy_v0", {"deals": -1})
     state, new = dealt(Rules()), loaded(Rules()).new_initial_state()

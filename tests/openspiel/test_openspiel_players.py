@@ -11,7 +11,9 @@ from spiel_games import dealt, loaded, states
 import rummy_agents
 from rummy_env import GinRules, InputError, PlayerError, Rules
 from rummy_env.openspiel import as_bot, as_player
+from rummy_env.records import Record
 from sample_games import first_legal, for_both_games
+from tables_to_show import Ranking
 
 SHORT = Rules(max_turns=4)
 
@@ -89,6 +91,20 @@ def test_a_bot_that_went_there_and_back_plays_as_before():
     there_and_back = as_player(as_bot("expert", game), game)
     first, second = (rummy_agents.watch(one, "greedy", show=None) for one in ("expert", there_and_back))
     assert first.actions == second.actions
+
+
+@for_both_games
+def test_a_ranked_player_plays_one_game_in_every_form(rules):
+    ranked, here = loaded(rules, "ranked"), rummy_agents.watch(Ranking(), Ranking(), rules=rules, show=None)
+    for encoding in ("plain", "ranked"):
+        state = dealt(rules, encoding=encoding)
+        pyspiel.evaluate_bots(state, [as_bot(Ranking(), state.get_game()) for _ in range(2)], 0)
+        assert Record(state.game).actions == here.actions
+    assert rules.game != "gin" or len(state.history()) - 8 < len(here.actions)  # A knock is one step.
+    back = rummy_agents.watch([as_player(as_bot(Ranking(), ranked), ranked)] * 2, rules=rules, show=None)
+    assert back.actions == here.actions
+    with pytest.raises(InputError, match="greedy-v0 makes moves that are no ranked actions"):
+        as_bot("greedy", ranked)
 
 
 def test_a_policys_moves_are_drawn_by_their_probabilities_and_the_seed():
