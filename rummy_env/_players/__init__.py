@@ -17,7 +17,7 @@ from rummy_env._players.kinds import (
 from rummy_env._players.learner import LearnerTables
 from rummy_env._players.player import Player, PlayerError, Turns, _IllegalPlayerMove
 from rummy_env._players.policy import PolicyPlayer
-from rummy_env._players.sb3_model import ModelPolicy
+from rummy_env._players.sb3_model import ModelPolicy, are_unscaled
 
 __all__ = [
     "ActorPlayer",
@@ -33,6 +33,7 @@ __all__ = [
     "Turns",
     "_Bot",
     "_IllegalPlayerMove",
+    "are_unscaled",
     "as_opponents",
     "as_player",
     "play_episodes",
