@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,7 @@ from small_tasks import small
 
 from rummy_agents import compare, evaluate_task
 from rummy_agents._benchmarking import tasks
-from rummy_env import Game
+from rummy_env import Game, InputError
 
 LEARNERS = """
     import os, pathlib, time
@@ -89,6 +90,19 @@ def test_a_failed_run_loses_no_other_and_is_the_only_one_run_again(own_module, r
     assert (status, errors) == (0, [])
     assert "2 of 2 runs finished" in output
     assert (folder / "b-seed-0/result.json").stat().st_mtime_ns == written
+
+
+def test_a_finished_run_stands_only_for_the_same_learner_and_states_its_encoding():
+    def learn(trial, bot):
+        trial.env(2, encoding="ranked")
+        return bot
+
+    config = {"task": "rummy-greedy-v0", "seeds": 1}
+    first = compare(config, "c", learners={"mine": partial(learn, bot="greedy")})
+    assert [(row["score"], row["encoding"]) for row in first.algorithms] == [(0, "ranked")]
+    with pytest.raises(InputError, match="differs from the config in its learner's values"):
+        compare(config, "c", learners={"mine": partial(learn, bot="random")})
+    assert compare(config, "c", learners={"mine": partial(learn, bot="greedy")}) == first
 
 
 def test_a_killed_comparison_leaves_no_process_and_no_lock(own_module, refusal):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -55,7 +56,7 @@ def test_the_report_ranks_and_compares():
     assert "| high | 5 | +7.00 |" in Path("c/report.md").read_text()
     assert Path("c/report.png").read_bytes().startswith(b"\x89PNG")
     saved, sample = (
-        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v1.json")
+        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v2.json")
     )
     assert saved == result.to_dict()
     assert saved.keys() >= sample.keys()
@@ -70,13 +71,15 @@ def test_one_seed_claims_no_interval():
 
 
 def test_names_stay_text():
-    compare(finished({name: [-place] for place, name in enumerate(TRICKY)}), "c")
+    result = compare(finished({name: [-place] for place, name in enumerate(TRICKY)}), "c")
     assert [row["algorithm"] for row in read_csv("algorithms.csv")] == ["'=1+1", *TRICKY[1:]]
     tokens = MarkdownIt().enable("table").parse(Path("c/report.md").read_text("utf-8"))
     cells = [token.children for token in tokens if token.type == "inline" and len(token.children) == 1]
     assert {cell[0].content for cell in cells if cell[0].type == "text"} >= set(TRICKY)
     assert len({path.name.lower() for path in Path("c").glob("*-seed-0")}) == len(TRICKY)
     assert [path.name for path in Path().iterdir()] == ["c"]
+    assert "<td>&lt;b&gt;x&lt;/b&gt; |" in result._repr_html_()
+    assert "<b>" not in result._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +101,7 @@ def test_results_of_another_config_are_neither_used_nor_lost(change, cause):
     ("damage", "cause"),
     [
         (lambda text: text[:50], "cut short"),
-        (lambda text: text.replace('"version": 1', '"version": 2', 1), "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3', 1), "newer"),
         (lambda text: text.replace('"score": 1.0\n', '"score": NaN\n'), "finite"),
     ],
 )
@@ -118,6 +121,27 @@ def test_a_config_saved_on_windows_reads_the_same():
     jobs = plan_jobs("windows.yaml", None, {})
     assert jobs == plan_jobs("plain.yaml", None, {})
     assert (len(jobs), jobs[1].settings["learning_rate"]) == (10, 3e-4)
+
+
+def test_a_setting_changes_one_algorithm_though_two_share_an_alias():
+    shared = "algorithms: {a: {learner: DMC, settings: &s {epochs: 3}}, b: {learner: dmc, settings: *s}}"
+    Path("c.yaml").write_text(f"Task: Rummy_Greedy_v0\nseeds: 1\n{shared}")
+    jobs = plan_jobs("c.yaml", None, {"algorithms.b.settings.epochs": 7})
+    assert [(job.learner, job.settings["epochs"]) for job in jobs] == [("dmc", 3), ("dmc", 7)]
+
+
+@pytest.mark.parametrize(("version", "encoding"), [(1, "plain"), (2, "ranked")])
+def test_a_stored_run_of_each_version_resumes_and_states_its_encoding(version, encoding):
+    config = finished({"a": [1]}) | {"algorithms": {"a": lambda trial: "greedy"}}
+    document = json.loads((SAMPLES / f"trial-v{version}.json").read_text())
+    (job,) = plan_jobs(config, None, {})
+    Path("c/a-seed-0/result.json").write_text(json.dumps(document | job.identity))
+    result = compare(config, "c")
+    assert (result.runs[0]["score"], result.runs[0]["encoding"]) == (document["final"]["score"], encoding)
+    assert f"| {encoding} |" in Path("c/report.md").read_text()
+    shutil.copy(SAMPLES / "learner-v1.json", "c/a-seed-0/learner.json")
+    with pytest.raises(InputError, match="differs from the config in its learner's values"):
+        compare(config, "c")
 
 
 def test_added_learners_join_whatever_the_config_or_the_command_names():

@@ -11,7 +11,7 @@ from rummy_agents import evaluate, tournament
 from rummy_agents._benchmarking.ratings import fit
 from rummy_env import GinRules, Rules
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "tournament-v1.json"
+SAMPLE = Path(__file__).parents[1] / "samples" / "tournament-v2.json"
 
 
 def test_ratings_are_elo_on_points():
@@ -67,10 +67,15 @@ def test_the_command_prints_and_writes(rummy):
 
 
 def test_names_stay_text():
-    tournament({"$\\frac$": "greedy", "@SUM(1,2)": lambda _, masks: masks.argmax(axis=1)}, deals=5, out="t")
+    result = tournament(
+        {"$\\frac$": "greedy", "@SUM(1,2)": lambda _, masks: masks.argmax(axis=1)}, deals=5, out="t"
+    )
     for file in ("t/pairs.csv", "t/ratings.csv"):
         rows = csv.DictReader(Path(file).read_text().splitlines())
         assert {row["agent"] for row in rows} == {"$\\frac$", "'@SUM(1,2)"}
+    page = tournament({"<b>": "greedy", "&": "expert"}, deals=5)._repr_html_()
+    assert ("<th>&lt;b&gt;</th>" in page, "<td>&amp;</td>" in page, "<b>" in page) == (True, True, False)
+    assert f"<td>{result.ratings[0]['rating']:+.0f}</td>" in result._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -79,6 +84,7 @@ def test_names_stay_text():
         ("expert", "from 2 to 64 agents"),
         ("expert gredy", "Did you mean 'greedy'?"),
         ("expert greedy --deals 1", "deals must be from 2"),
+        ("expert greedy --fewer Expert=5", "Did you mean 'expert'?"),
         ("expert greedy --fewer exprt=5", "Did you mean 'expert'?"),
         ("expert greedy --fewer expert=5000", "the deals of expert must be from 2 to 2,000"),
     ],

@@ -8,7 +8,7 @@ import pytest
 from rummy_agents import evaluate
 from rummy_env import InputError, Rules
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "evaluation-v1.json"
+SAMPLE = Path(__file__).parents[1] / "samples" / "evaluation-v2.json"
 
 
 def test_json_names_the_rules_the_seed_and_the_players(rummy):
@@ -21,6 +21,17 @@ def test_json_names_the_rules_the_seed_and_the_players(rummy):
     assert (printed["rules"], printed["seed"], printed["environment"]) == (rules.to_dict(), 3, "rummy_v0")
     assert (printed["agent"]["version"], printed["opponent"]["version"]) == ("expert-v0", "greedy-v0")
     assert printed["ci95"][0] < printed["points_per_hand"] < printed["ci95"][1]
+
+
+def test_a_notebook_shows_a_table_in_which_names_stay_text():
+    def policy(observations, masks):
+        return masks.argmax(axis=1)
+
+    policy.name = "<b>"
+    result = evaluate(policy, "Greedy_V0", deals=5)
+    assert "<caption>&lt;b&gt; against greedy-v0, 10 hands</caption>" in result._repr_html_()
+    assert f"<td>points a hand</td><td>{result.points_per_hand:+.2f}</td>" in result._repr_html_()
+    assert "<b>" not in result._repr_html_()
 
 
 def test_gin_is_chosen_among_the_rules(rummy):

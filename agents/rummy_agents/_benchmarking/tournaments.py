@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import accumulate, combinations, permutations
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +14,24 @@ import numpy as np
 from rummy_agents._benchmarking.ratings import rate
 from rummy_agents._evaluation.duel import MAX_DEALS, Duel
 from rummy_agents._players.agent import Agent, AgentLike
-from rummy_agents._players.loading import describe, resolve
+from rummy_agents._players.loading import describe, encoding_name, resolve
 from rummy_agents._support.csv import csv_text
-from rummy_agents._support.folders import require_empty
+from rummy_agents._support.folders import claimed
 from rummy_agents._support.progress import progress_bar
-from rummy_agents._support.text_tables import aligned
+from rummy_agents._support.salvage import keeping
+from rummy_agents._support.text_tables import TextTable, aligned, html_table
 from rummy_env._games import rules_or_default, spec_of
+from rummy_env._players import PlayerError
 from rummy_env._support.checks import require, require_extra, unknown, whole_number
-from rummy_env._support.files import PathLike, write_atomically
+from rummy_env._support.files import PathLike, readable, write_atomically
 from rummy_env._support.seeds import derive_seed
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/tournament"
-VERSION = 1
+VERSION = 2
 MAX_AGENTS = 64
 
+_CROSS_TABLE = "Net points a hand for the row against the column, with 95% margins"
 _GROUPS = 100  # Deals are summed in this many groups, so memory does not grow with their number.
 
 
@@ -38,24 +42,31 @@ class Tournament:
     environment: str
     rules: dict[str, Any]
     seed: int
-    anchor: str  # The first agent, whose rating is 0.
+    anchor: str  # The first agent that did not fail, whose rating is 0.
     ratings: list[dict[str, Any]]  # The best first.
     pairs: list[dict[str, Any]]  # `agent` in one seat, and `opponent` in all the others.
+    failures: Sequence[dict[str, str]] = ()  # Each `agent` that dropped out, and the `cause`.
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **vars(self)}
+        return {"format": FORMAT, "version": VERSION, **vars(self), "failures": list(self.failures)}
 
     def __str__(self) -> str:
-        names = [row["agent"] for row in self.ratings]
+        return "\n\n".join([f"{_CROSS_TABLE}:", *map(aligned, self._tables())])
+
+    def _repr_html_(self) -> str:
+        cross, *others = self._tables()
+        return html_table(cross, _CROSS_TABLE) + "".join(map(html_table, others))
+
+    def _tables(self) -> list[TextTable]:
+        names = list(dict.fromkeys(row["agent"] for row in (*self.ratings, *self.pairs)))
+        columns = list(dict.fromkeys([*names, *(row["opponent"] for row in self.pairs)]))
         cells = {(row["agent"], row["opponent"]): _cell(row) for row in self.pairs}
-        cross = [[name, *(cells.get((name, other), "") for other in names)] for name in names]
+        cross = [[name, *(cells.get((name, other), "") for other in columns)] for name in names]
         rated = [
             [r["agent"], f"{r['rating']:+.0f}", f"{r['low']:+.0f} to {r['high']:+.0f}"] for r in self.ratings
         ]
-        return (
-            f"Net points a hand for the row against the column, with 95% margins:\n\n"
-            f"{aligned([['', *names], *cross])}\n\n{aligned([['', 'rating', '95% interval'], *rated])}"
-        )
+        rated += [[row["agent"], "failed", ""] for row in self.failures]
+        return [[["", *columns], *cross], [["", "rating", "95% interval"], *rated]]
 
 
 def tournament(
@@ -73,31 +84,33 @@ def tournament(
 
     `agents` are specs or live players, in a list or by name. `fewer` gives a slow agent, by its name or
     spec, a smaller number of deals. `out` is a new folder for CSV, JSON and a picture.
+    An agent that fails drops out. Its `PlayerError` is raised at the end, with all the rest as its `result`.
     """
     rules, seed = rules_or_default(rules), whole_number("seed", seed, 0)
     players = _entrants(agents, rules, seed, sample)
     limits = dict.fromkeys(players, whole_number("deals", deals, 2, MAX_DEALS))
     for name, limit in (fewer or {}).items():
-        if name not in players:
+        if (name := readable(str(name))) not in players:
             raise unknown("agent", name, players)
         limits[name] = whole_number(f"the deals of {name}", limit, 2, deals)
     if out is not None:
         require_extra("train", "A tournament's picture", "matplotlib")
-        require_empty(Path(out))
-        Path(out).mkdir(parents=True, exist_ok=True)
-
-    pairs, taken = _play(players, limits, rules, seed, progress)
-    ratings = [
-        {"agent": name, "rating": rating, "low": rating - margin, "high": rating + margin}
-        | {key: describe(players[name])[key] for key in ("version", "moves")}
-        for name, rating, margin in zip(
-            players, *(x.tolist() for x in rate(taken, min(limits.values()))), strict=True
-        )
-    ]
-    ratings.sort(key=lambda row: -row["rating"])
-    result = Tournament(spec_of(rules).version, rules.to_dict(), seed, next(iter(players)), ratings, pairs)
-    if out is not None:
-        _write(result, Path(out))
+    with nullcontext() if out is None else claimed(Path(out)):
+        meetings = _Meetings(players, limits, rules, seed)
+        try:
+            meetings.play(progress)
+        except KeyboardInterrupt:
+            with keeping(meetings.result()):
+                raise
+        with keeping(result := meetings.result()):
+            if result and out is not None:
+                _write(result, Path(out))
+            if meetings.errors:
+                first, *others = meetings.errors.values()
+                for error in others:
+                    first.add_note(str(error))
+                raise first
+    assert result
     return result
 
 
@@ -107,36 +120,85 @@ def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool) -> dict[st
     players: dict[str, Agent] = {}
     for given, agent in agents.items() if isinstance(agents, Mapping) else ((None, one) for one in agents):
         player = resolve(agent, rules, derive_seed(seed, f"entrant {len(players)}"), sample)
-        name = str(given or (os.fspath(agent) if isinstance(agent, str | os.PathLike) else player.name))
+        name = readable(
+            str(given or (os.fspath(agent) if isinstance(agent, str | os.PathLike) else player.name))
+        )
         while name in players:
             name += "'"
         players[name] = player
     return players
 
 
-def _play(
-    players: dict[str, Agent], limits: dict[str, int], rules: BaseRules, seed: int, progress: bool
-) -> tuple[list[dict[str, Any]], Any]:
-    """The rows of the cross table, and for each group of deals the points that each took from each."""
-    names, heads_up = list(players), rules.players == 2
-    meetings = list((combinations if heads_up else permutations)(range(len(names)), 2))
-    sizes = [min(limits[names[one]], limits[names[other]]) for one, other in meetings]
-    taken = np.zeros((min(max(sizes), _GROUPS), len(names), len(names)))
-    pairs, done = [], 0
-    with progress_bar("Playing", sum(sizes), progress) as show:
-        for (one, other), size in zip(meetings, sizes, strict=True):
-            duel = Duel(players[names[one]], players[names[other]], rules, seed)
+class _Meetings:
+    """Each pair's duel. An agent that fails drops out, and the others play on."""
+
+    def __init__(
+        self, players: dict[str, Agent], limits: dict[str, int], rules: BaseRules, seed: int
+    ) -> None:
+        self._players, self._limits, self._rules, self._seed = players, limits, rules, seed
+        self._pairs: list[dict[str, Any]] = []
+        self._taken: dict[tuple[str, str], Any] = {}  # For each group of deals, what each of the two won.
+        self.errors: dict[str, PlayerError] = {}
+
+    def play(self, progress: bool) -> None:
+        meetings = (combinations if self._rules.players == 2 else permutations)(self._players, 2)
+        sizes = {(one, other): min(self._limits[one], self._limits[other]) for one, other in meetings}
+        with progress_bar("Playing", sum(sizes.values()), progress) as show:
+            for ((one, other), size), before in zip(
+                sizes.items(), accumulate([0, *sizes.values()]), strict=False
+            ):
+                if one not in self.errors and other not in self.errors:
+                    for done in self._meet(one, other, size):
+                        show(before + done, f"{one} against {other}")
+
+    def result(self) -> Tournament | None:
+        if not self._pairs:
+            return None
+        ratings = self._ratings()
+        anchor = (ratings or self._pairs)[0]["agent"]
+        ratings.sort(key=lambda row: -row["rating"])
+        failures = [{"agent": name, "cause": str(error)} for name, error in self.errors.items()]
+        rules = self._rules
+        return Tournament(
+            spec_of(rules).version, rules.to_dict(), self._seed, anchor, ratings, self._pairs, failures
+        )
+
+    def _meet(self, one: str, other: str, size: int) -> Iterator[int]:
+        duel = Duel(self._players[one], self._players[other], self._rules, self._seed)
+        taken = np.zeros((min(size, _GROUPS), 2))
+        try:
             for played in duel.play(size):
-                np.add.at(taken[:, one, other], played.deal % _GROUPS, played.points_won)
-                np.add.at(taken[:, other, one], played.deal % _GROUPS, played.points_won - played.points)
-                show(done := done + len(played.deal), f"{names[one]} against {names[other]}")
-            result = duel.result()
-            row = {"agent": names[one], "opponent": names[other], "deals": size, "hands": result.hands}
-            row |= {"points_per_hand": result.points_per_hand, "low": result.ci95[0], "high": result.ci95[1]}
-            pairs.append(row | {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate})
-            if heads_up:
-                pairs.append(_from_the_other_side(pairs[-1]))
-    return pairs, taken
+                np.add.at(
+                    taken, played.deal % _GROUPS, np.c_[played.points_won, played.points_won - played.points]
+                )
+                yield int(played.deal[-1]) + 1
+        except PlayerError as error:
+            self.errors[one if duel.is_agents_fault(error) else other] = error
+            return
+        result = duel.result()
+        row = {"agent": one, "opponent": other, "deals": size, "hands": result.hands}
+        row |= {"points_per_hand": result.points_per_hand, "low": result.ci95[0], "high": result.ci95[1]}
+        row |= {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate}
+        self._pairs += [row, _from_the_other_side(row)] if self._rules.players == 2 else [row]
+        self._taken[one, other] = taken
+
+    def _ratings(self) -> list[dict[str, Any]]:
+        """Of the agents that are still in, from their meetings with each other."""
+        counted = {pair: taken for pair, taken in self._taken.items() if not self.errors.keys() & set(pair)}
+        names = [name for name in self._players if any(name in pair for pair in counted)]
+        if not names:
+            return []
+        groups = np.zeros((max(map(len, counted.values())), len(names), len(names)))
+        for pair, taken in counted.items():
+            places = [names.index(name) for name in pair]
+            groups[: len(taken), places, places[::-1]] += taken
+        ratings, margins = (x.tolist() for x in rate(groups, min(self._limits[name] for name in names)))
+        return [
+            {"agent": name, "rating": rating, "low": rating - margin, "high": rating + margin}
+            | {key: describe(self._players[name])[key] for key in ("version", "moves")}
+            | {"encoding": encoding_name(self._players[name])}
+            for name, rating, margin in zip(names, ratings, margins, strict=True)
+        ]
 
 
 def _from_the_other_side(row: dict[str, Any]) -> dict[str, Any]:
@@ -158,6 +220,9 @@ def _write(result: Tournament, folder: Path) -> None:
     from rummy_agents._benchmarking.cross_table import draw_tournament
 
     write_atomically(folder / "tournament.json", json.dumps(result.to_dict(), indent=2) + "\n")
-    for name, rows in (("ratings", result.ratings), ("pairs", result.pairs)):
-        write_atomically(folder / f"{name}.csv", csv_text(list(rows[0]), rows))
-    draw_tournament(result.ratings, result.pairs, result.anchor, folder / "tournament.png")
+    write_atomically(folder / "pairs.csv", csv_text(list(result.pairs[0]), result.pairs))
+    if result.ratings:
+        write_atomically(folder / "ratings.csv", csv_text(list(result.ratings[0]), result.ratings))
+        rated = {row["agent"] for row in result.ratings}
+        pairs = [row for row in result.pairs if {row["agent"], row["opponent"]} <= rated]
+        draw_tournament(result.ratings, pairs, result.anchor, folder / "tournament.png")

@@ -17,6 +17,7 @@ import typer
 
 from rummy_agents._cli import benchmarking, evaluating, training, viewing
 from rummy_agents._cli.options import with_notes
+from rummy_agents._support.generators import seeded_generators
 from rummy_env._players import PlayerError
 from rummy_env._support.checks import InputError, MissingExtraError
 from rummy_env._support.files import owning, write_atomically
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A user's mistake gets one line and exit status 2."""
     _prepare_streams()
     arguments = [_with_home(word) for word in (sys.argv[1:] if arguments is None else arguments)]
-    with warnings.catch_warnings(), _signals_as_ctrl_c() as received:
+    with warnings.catch_warnings(), _signals_as_ctrl_c() as received, seeded_generators(0):
         warnings.showwarning = _show_warning
         try:
             status = app(arguments or ["--help"], prog_name="rummy", standalone_mode=False)

@@ -1,6 +1,5 @@
 """`rummy tasks`, `compare`, `tournament`, `exploit` and `plot`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,9 +13,11 @@ from rummy_agents._cli.options import (
     SampleOption,
     parse_rules,
     print_result,
+    working,
 )
 from rummy_agents._support.text_tables import aligned
 from rummy_agents._support.yaml import parse_setting
+from rummy_env._support.stderr import tell
 
 app = typer.Typer()
 
@@ -50,12 +51,13 @@ def compare(
 ) -> None:
     """Train algorithms with several seeds on a task, and report. Run it again to finish what is left."""
     overrides = dict(map(parse_setting, settings or ()))
-    result = rummy_agents.compare(
-        config, out, learners=learners, overrides=overrides, workers=workers, progress=True
-    )
+    with working(as_json):
+        result = rummy_agents.compare(
+            config, out, learners=learners, overrides=overrides, workers=workers, progress=True
+        )
     print_result(result, as_json)
     for failure in result.failures:
-        print("rummy: {algorithm}, seed {seed}, failed: {cause}".format(**failure), file=sys.stderr)
+        tell("rummy: {algorithm}, seed {seed}, failed: {cause}".format(**failure))
     if result.failures:
         raise typer.Exit(2)
 
@@ -75,9 +77,10 @@ def tournament(
 ) -> None:
     """Play all against all on duplicate deals, for a cross table and ratings."""
     limits = dict(map(parse_setting, fewer or ()))
-    result = rummy_agents.tournament(
-        agents, parse_rules(rules), deals, seed, fewer=limits, sample=sample, out=out, progress=True
-    )
+    with working(as_json):
+        result = rummy_agents.tournament(
+            agents, parse_rules(rules), deals, seed, fewer=limits, sample=sample, out=out, progress=True
+        )
     print_result(result, as_json)
 
 
@@ -98,17 +101,18 @@ def exploit(
     as_json: JsonOption = False,
 ) -> None:
     """Train a best response to an agent. What it wins is a lower bound on exploitability."""
-    result = rummy_agents.exploit(
-        agent,
-        parse_rules(rules),
-        steps,
-        seed,
-        start=start,
-        deals=deals,
-        sample=sample,
-        out=out,
-        progress=True,
-    )
+    with working(as_json):
+        result = rummy_agents.exploit(
+            agent,
+            parse_rules(rules),
+            steps,
+            seed,
+            start=start,
+            deals=deals,
+            sample=sample,
+            out=out,
+            progress=True,
+        )
     print_result(result, as_json)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from rummy_agents._support.yaml import parse_setting
-from rummy_env import make_rules
+from rummy_env import InputError, make_rules
 from rummy_env._support.stderr import tell
 from rummy_env.rules import BaseRules, spelled_options
 
@@ -37,22 +37,33 @@ def print_result(result: Any, as_json: bool) -> None:
 
 @contextmanager
 def working(as_json: bool = False) -> Iterator[None]:
-    """While a command works, what the user's code prints goes to standard error. If stopped, it says so."""
+    """Around a command's work. If that fails or is stopped, whatever result it has is still printed."""
+    try:
+        with _output_aside(as_json):
+            yield
+    except (InputError, OSError, KeyboardInterrupt) as error:
+        if (result := getattr(error, "result", None)) is not None:
+            print_result(result, as_json)
+        if isinstance(error, KeyboardInterrupt):
+            tell(f"rummy: {with_notes('Stopped', error)}")
+        raise
+
+
+@contextmanager
+def _output_aside(strictly: bool) -> Iterator[None]:
+    """What the user's code prints goes to standard error; if `strictly`, so does what its processes print."""
     with ExitStack() as undo:
         undo.enter_context(redirect_stdout(sys.stderr))
         with suppress(OSError):
-            if as_json:  # Also what their libraries and child processes print.
+            if strictly:
                 undo.callback(os.close, saved := os.dup(1))
                 undo.callback(os.dup2, saved, 1)
                 os.dup2(2, 1)
-        try:
-            yield
-        except KeyboardInterrupt as stop:
-            tell(f"rummy: {with_notes('Stopped', stop)}")
-            raise
+        yield
 
 
 def with_notes(message: str, error: BaseException) -> str:
     """A note on an error says what was kept, and how to go on."""
-    *first, last = [message, *getattr(error, "__notes__", [])]
-    return "".join(f"{part.rstrip('.')}. " for part in first) + last
+    for note in getattr(error, "__notes__", ()):
+        message = f"{message.rstrip('.')}. {note}"
+    return message

@@ -1,7 +1,7 @@
 """Evaluation on duplicate deals: each deal is played once from every seat."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +10,14 @@ import numpy as np
 
 from rummy_agents._evaluation.intervals import Ratio, Share
 from rummy_agents._players.agent import AgentLike, AgentPool
-from rummy_agents._players.loading import describe, resolve, resolve_opponents
+from rummy_agents._players.loading import describe, encoding_name, is_ours, resolve, resolve_opponents
 from rummy_agents._support.csv import csv_text
+from rummy_agents._support.generators import seeded_generators
 from rummy_agents._support.progress import progress_bar
+from rummy_agents._support.salvage import keeping
+from rummy_agents._support.text_tables import TextTable, html_table
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env._players import as_opponents, as_player, play_episodes
+from rummy_env._players import Player, PlayerError, as_opponents, as_player, play_episodes
 from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import flag, require, whole_number
 from rummy_env._support.files import PathLike, replacing
@@ -22,7 +25,7 @@ from rummy_env._support.seeds import derive_seed, key_of
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/evaluation"
-VERSION = 1
+VERSION = 2
 MAX_DEALS = 10**12
 
 _TABLES_AT_ONCE = 4096
@@ -48,6 +51,7 @@ class Evaluation:
     match_win_rate: float | None = None  # Equal top totals share a match.
     match_win_rate_ci95: tuple[float, float] | None = None
     task: str | None = None
+    encoding: str = "plain"  # The one that the agent plays in.
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy eval --json` prints."""
@@ -56,17 +60,28 @@ class Evaluation:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
     def __str__(self) -> str:
-        low, high = self.ci95
-        task = f" on {self.task}" if self.task else ""
         lines = [
-            f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands",
-            f"  points a hand  {self.points_per_hand:+7.2f}   95% interval {low:+.2f} to {high:+.2f}",
-            _share_line("hands won", self.win_rate, self.win_rate_ci95),
-            f"  hands blocked  {self.blocked_rate:7.1%}",
+            f"  {label:13}  {value:>7}" + (interval and f"   95% interval {interval}")
+            for label, value, interval in self._figures()
+        ]
+        return "\n".join([self._title(), *lines])
+
+    def _repr_html_(self) -> str:
+        return html_table([["", self.agent["name"], "95% interval"], *self._figures()], self._title())
+
+    def _title(self) -> str:
+        task = f" on {self.task}" if self.task else ""
+        return f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands"
+
+    def _figures(self) -> TextTable:
+        rows = [
+            _row("points a hand", self.points_per_hand, self.ci95, "+.2f"),
+            _row("hands won", self.win_rate, self.win_rate_ci95),
+            ["hands blocked", f"{self.blocked_rate:.1%}", ""],
         ]
         if self.match_win_rate is not None and self.match_win_rate_ci95:
-            lines.append(_share_line("matches won", self.match_win_rate, self.match_win_rate_ci95))
-        return "\n".join(lines)
+            rows.append(_row("matches won", self.match_win_rate, self.match_win_rate_ci95))
+        return rows
 
 
 def curve_figures(result: Evaluation) -> dict[str, float]:
@@ -80,8 +95,8 @@ def curve_figures(result: Evaluation) -> dict[str, float]:
     }
 
 
-def _share_line(label: str, share: float, interval: tuple[float, float]) -> str:
-    return f"  {label:13}  {share:7.1%}   95% interval {interval[0]:.1%} to {interval[1]:.1%}"
+def _row(label: str, value: float, interval: tuple[float, float], form: str = ".1%") -> list[str]:
+    return [label, f"{value:{form}}", f"{interval[0]:{form}} to {interval[1]:{form}}"]
 
 
 class Deals(NamedTuple):
@@ -117,10 +132,15 @@ def evaluate(
 
 
 def run_duel(duel: "Duel", deals: int, rows: PathLike | None, progress: bool) -> Evaluation:
-    with _row_writer(rows) as write, progress_bar("Evaluating", deals, progress) as update:
-        for played in duel.play(deals):
-            write(played)
-            update(int(played.deal[-1]) + 1)
+    done = 0
+    try:
+        with _row_writer(rows) as write, progress_bar("Evaluating", deals, progress) as update:
+            for played in duel.play(deals):
+                update(done := done + len(played.deal))
+                write(played)
+    except OSError as error:
+        with keeping(duel.result() if done else None):
+            raise error
     return duel.result()
 
 
@@ -166,16 +186,21 @@ class Duel:
         self._opponents = resolve_opponents(opponent, rules, opponent_seed, sample and sample_opponents)
         others, self._pool = as_opponents(self._opponents, rules, None)
         self._players = [*others, as_player(self._agent, rules)]
+        agents = [*(player for player, _ in self._opponents), self._agent]
+        self._users_players = [
+            p for p, agent in zip(self._players, agents, strict=True) if not is_ours(agent)
+        ]
         self._points = Ratio(-most, most * (rules.players - 1))
         self._wins, self._blocked, self._matches = Share(), Share(), Share()
 
     def play(self, deals: int) -> Iterator[Deals]:
         """Play deals 0 to `deals` - 1, some at a time."""
-        one_by_one = any(hasattr(getattr(player, "player", player), "actor") for player in self._players)
+        one_by_one = any(map(_takes_games, self._players))
         stride = (_TABLES_FOR_OBJECTS if one_by_one else _TABLES_AT_ONCE) // self.rules.players
         draws = np.random.default_rng(self._key % 2**64)
         for start in range(0, deals, stride):
-            played = self._play(np.arange(start, min(start + stride, deals)), draws)
+            with seeded_generators(self._key + start) if self._users_players else nullcontext():
+                played = self._play(np.arange(start, min(start + stride, deals)), draws)
             self._points.add(played.points, played.hands)
             self._wins.add(played.hands_won, played.hands)
             self._blocked.add(played.hands_blocked, played.hands)
@@ -194,7 +219,6 @@ class Duel:
         return self._points.value + (points - self._points.value * hands) / hands.mean()
 
     def result(self) -> Evaluation:
-        matches = (self._matches.value, self._matches.ci95) if self.rules.is_match else (None, None)
         pool = [{**describe(player), "weight": weight} for player, weight in self._opponents]
         several = {"name": ", ".join(entry["name"] for entry in pool), "pool": pool}
         return Evaluation(
@@ -210,8 +234,23 @@ class Duel:
             self._wins.value,
             self._wins.ci95,
             self._blocked.value,
-            *matches,
+            self._matches.value if self.rules.is_match else None,
+            self._matches.ci95 if self.rules.is_match else None,
+            encoding=encoding_name(self._agent),
         )
+
+    def is_agents_fault(self, error: PlayerError) -> bool:
+        return error._player is _innermost(self._players[-1])
+
+    def _waves(self, rows: Numbers) -> list[Numbers]:
+        """The tables that are in play together.
+
+        The user's code never has two plays of one deal under way, which would show it its opponent's hand.
+        An object with `act` is told of no table, so it gets one game at a time.
+        """
+        if any(map(_takes_games, self._users_players)):
+            return list(rows[:, None])
+        return list(rows.reshape(-1, self.rules.players).T.copy()) if self._users_players else [rows]
 
     def _play(self, numbers: Numbers, draws: np.random.Generator) -> Deals:
         players = self.rules.players
@@ -219,7 +258,8 @@ class Duel:
         occupants = np.searchsorted(self._pool.thresholds, draws.random((len(numbers), players)), "right")
         occupants = occupants.repeat(players, axis=0)
         occupants[rows, seats] = len(self._players) - 1
-        tables = play_episodes(self.rules, self._players, occupants, self._key, numbers.repeat(players))
+        deals, waves = numbers.repeat(players), self._waves(rows)
+        tables = play_episodes(self.rules, self._players, occupants, self._key, deals, waves)
         scores = tables["scores"][:, :players]
         leads = scores == scores.max(axis=1, keepdims=True)
         by_table = (
@@ -231,3 +271,11 @@ class Duel:
             leads[rows, seats] / leads.sum(axis=1),
         )
         return Deals(numbers, *(column.reshape(-1, players).sum(axis=1) for column in by_table))
+
+
+def _innermost(player: Player) -> Player:
+    return getattr(player, "player", player)
+
+
+def _takes_games(player: Player) -> bool:
+    return hasattr(_innermost(player), "actor")

@@ -6,16 +6,28 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.stock_zip import read_stock_zip
+from rummy_agents._networks.stock_zip import is_zip, read_stock_zip
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentLike, AgentPool
 from rummy_agents._players.external import ExternalAgent
 from rummy_agents._search import Search
 from rummy_agents._support.importing import import_attribute
+from rummy_agents._support.neighbours import folder_of, put_in_force
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env._players import HouseBot, with_weights
-from rummy_env._support.checks import FAILURES, InputError, flag, require, shown, unknown, whole_number
+from rummy_env._players import HouseBot, Player, PlayerLike, with_weights
+from rummy_env._support.checks import (
+    FAILURES,
+    InputError,
+    flag,
+    require,
+    shown,
+    spelled,
+    unknown,
+    what_and_where,
+    whole_number,
+)
+from rummy_env._support.files import readable
 from rummy_env.rules import BaseRules
 
 _SHIPPED = Path(__file__).parents[1] / "shipped"
@@ -33,16 +45,18 @@ def load(
     require(isinstance(spec, str | os.PathLike), f"An agent's spec is a name or a path, not {shown(spec)}")
     rules, seed, sample = rules_or_default(rules), whole_number("seed", seed, 0), flag("sample", sample)
     text, bots, shipped = os.fspath(spec), spec_of(rules).bot_names(), _shipped(rules)
+    path = os.path.expanduser(text)  # noqa: PTH111 - unlike Path's methods, these take any text
+    exists = os.path.exists(path)  # noqa: PTH110
     if isinstance(spec, str):
+        spec = spec if exists else spelled(spec, (*bots, *shipped, "search", "search-v0"))
         if spec in bots:
             return HouseBot(spec, rules, seed)
         if spec in shipped:
             return _learned(shipped[spec], shipped[spec].stem, rules, seed, sample)
         if search := re.fullmatch(r"search(?:-v0)?(?::(\d{1,12}))?", spec):
             return Search(seed=seed) if search[1] is None else Search(int(search[1]), seed)
-    path = os.path.expanduser(text)  # noqa: PTH111 - unlike Path's methods, these take any text
-    if os.path.exists(path) and not text.endswith(".py"):  # noqa: PTH110
-        return _learned(Path(path), text, rules, seed, sample)
+    if exists and not text.endswith(".py"):
+        return _learned(Path(path), readable(text), rules, seed, sample)
     if re.search(r"\.py$|:[^\W\d][\w.]*$", text) and not text.startswith("search:"):
         return resolve(_imported(text, rules), rules, seed, sample)
     if re.search(r"[/\\]|\.(zip|safetensors)$", text):
@@ -75,6 +89,15 @@ def resolve_opponents(
     return [(resolve(player, rules, seed + n, sample), weight) for n, (player, weight) in pairs]
 
 
+def is_ours(player: Agent) -> bool:
+    """Our own players remember nothing and use no global generator. A subclass may do either."""
+    return type(player) in (HouseBot, LearnedAgent, Search)
+
+
+def encoding_name(player: Agent) -> str:
+    return str(getattr(player, "encoding", "plain"))
+
+
 def describe(player: Agent) -> dict[str, Any]:
     """Shipped players carry their version in their name."""
     version = getattr(player, "version", player.name)
@@ -96,7 +119,7 @@ def _learned(path: Path, name: str, rules: BaseRules, seed: int, sample: bool) -
         require(files, f"The folder {path} has no {BEST_WEIGHTS} or {LAST_WEIGHTS}: is it a run folder?")
         path = files[0]
     try:
-        weights = read_stock_zip(path, rules) if path.suffix.lower() == ".zip" else Weights.load(path)
+        weights = read_stock_zip(path, rules) if is_zip(path) else Weights.load(path)
         weights.require_fit(rules, name)
         return LearnedAgent(weights, rules, name, seed, sample)
     except InputError as error:
@@ -109,5 +132,24 @@ def _imported(spec: str, rules: BaseRules) -> Agent:
         try:
             found = found()
         except FAILURES as error:
-            raise InputError(f"Cannot make a {spec} without arguments: {error}") from error
-    return found if isinstance(found, HouseBot | LearnedAgent | Search) else ExternalAgent(found, rules, spec)
+            raise InputError(f"Cannot make a {spec} without arguments: {what_and_where(error)}") from error
+    return (
+        found if isinstance(found, HouseBot | LearnedAgent | Search) else _ImportedAgent(found, rules, spec)
+    )
+
+
+class _ImportedAgent(ExternalAgent):
+    """What it imports as it plays comes from its own folder."""
+
+    def __init__(self, source: PlayerLike, rules: BaseRules, spec: str) -> None:
+        self._folder = folder_of(spec.partition(":")[0])
+        super().__init__(source, rules, readable(spec))
+
+    @property
+    def player(self) -> Player:
+        put_in_force(self._folder)
+        return self._player
+
+    @player.setter
+    def player(self, player: Player) -> None:
+        self._player = player

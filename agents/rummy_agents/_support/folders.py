@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,6 +32,16 @@ def fresh_folder(name: str) -> Path:
             attempt += 1
         else:
             return folder
+
+
+@contextmanager
+def claimed(folder: Path, require_free: Callable[[Path], None] = require_empty) -> Iterator[None]:
+    """Make a folder and lock it. The check comes again under the lock, since another may have been faster."""
+    require_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        require_free(folder)
+        yield
 
 
 @contextmanager

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rummy_env._support.checks import FAILURES, InputError, require, shown, unknown
+from rummy_agents._support.neighbours import folder_of, put_in_force
+from rummy_env._support.checks import FAILURES, InputError, require, shown, unknown, what_and_where
 
 
 def import_attribute(spec: str) -> Any:
@@ -18,11 +19,13 @@ def import_attribute(spec: str) -> Any:
     )
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+    if not module.startswith("rummy_agents."):
+        put_in_force(folder_of(module))
     importlib.invalidate_caches()
     try:
         found = importlib.import_module(module)
     except FAILURES as error:
-        raise InputError(f"Cannot import {module}: {type(error).__name__}: {error}") from error
+        raise InputError(f"Cannot import {module}: {what_and_where(error)}") from error
     own, imported = Path(f"{module}.py"), getattr(found, "__file__", None) or ""
     is_hidden = own.is_file() and own.resolve() != Path(imported).resolve()
     for part in attribute.split("."):

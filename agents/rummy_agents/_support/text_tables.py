@@ -1,5 +1,6 @@
-"""Tables of text, for a terminal and for Markdown."""
+"""Tables of text, for a terminal, for Markdown and for a notebook."""
 
+import html
 import re
 
 TextTable = list[list[str]]  # The heading first.
@@ -17,6 +18,17 @@ def aligned(table: TextTable) -> str:
 def markdown(table: TextTable) -> str:
     heading, *rows = (f"| {' | '.join(map(escaped, row))} |" for row in table)
     return "\n".join([heading, "|" + "---|" * len(table[0]), *rows])
+
+
+def html_table(table: TextTable, caption: str = "") -> str:
+    def row(tag: str, cells: list[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(row("td", cells) for cells in table[1:])
+    return (  # The classes keep MathJax from reading a name with dollar signs as a formula.
+        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>'
+        f"<thead>{row('th', table[0])}</thead><tbody>{body}</tbody></table>"
+    )
 
 
 def escaped(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from rummy_agents._benchmarking.comparing.fingerprints import LEARNER, differing_part
 from rummy_agents._benchmarking.comparing.plan import Job
 from rummy_agents._support.result_files import RESULT
 from rummy_agents._support.schema import Schema
@@ -13,7 +14,7 @@ from rummy_env._support.checks import InputError, require
 from rummy_env._support.files import parse_document, read_text, write_atomically
 
 FORMAT = "rummy-env/trial"
-VERSION = 1
+VERSION = 2
 
 _MAX_BYTES = 2**20
 
@@ -37,6 +38,7 @@ class Outcome(Schema):
     curve: list[Point] = Field(min_length=1)  # On other deals.
     evaluation: dict[str, Any]
     versions: dict[str, str]
+    encodings: list[str] = Field(["plain"])  # Those that its steps were counted in.
 
     def save(self, folder: Path) -> None:
         document = {"format": FORMAT, "version": VERSION, **self.model_dump()}
@@ -57,9 +59,14 @@ def finished(job: Job, comparison: Path) -> Outcome | None:
     if not path.exists():
         return None
     outcome = Outcome.load(path)
+    advice = "give the algorithm a new name, or choose another --out"
     for key, value in job.identity.items():
-        advice = "give the algorithm a new name, or choose another --out"
         require(
             getattr(outcome, key) == value, f"{path.parent} differs from the config in its {key}: {advice}"
+        )
+    if part := differing_part(path.parent, job.fingerprint):
+        raise InputError(
+            f"{path.parent} differs from the config in its learner's {part}: {advice}. "
+            f"If the change alters no result, delete {LEARNER} in this algorithm's runs"
         )
     return outcome

@@ -10,12 +10,14 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from rummy_agents._benchmarking.learners import checked_settings
+from rummy_agents._benchmarking.comparing.fingerprints import fingerprint
+from rummy_agents._benchmarking.learners import checked_settings, find_learner
+from rummy_agents._benchmarking.learners.settings import SETTINGS
 from rummy_agents._benchmarking.tasks import Task, task_named
 from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import Options, config_values, set_dotted, shipped_configs
-from rummy_env._support.checks import InputError, require, shown, whole_number
-from rummy_env._support.files import check_version
+from rummy_env._support.checks import InputError, require, shown, spelled, spelled_keys, whole_number
+from rummy_env._support.files import check_version, readable
 
 VERSION = 1
 MAX_SEEDS = 1000
@@ -30,6 +32,7 @@ class Job(NamedTuple):
     algorithm: str
     learner: Any
     settings: dict[str, Any]
+    fingerprint: dict[str, str]  # Of a user's learner.
     seed: int
 
     @property
@@ -91,6 +94,7 @@ def plan_jobs(source: Any, learners: Any, overrides: Mapping[str, Any]) -> list[
     """Every run, one seed after another, so that a comparison cut short is still even."""
     values = config_values(source, shipped_comparisons())
     try:
+        values, overrides = (spelled_keys(given, _Plan.model_fields) for given in (values, overrides))
         check_version(overrides.get("version", values.get("version", VERSION)), VERSION)
         algorithms = overrides.get("algorithms", values.get("algorithms"))
         values["algorithms"] = _with_added(copy.deepcopy(algorithms) or {}, learners or {})
@@ -112,18 +116,23 @@ def _with_added(algorithms: Any, learners: Any) -> dict[str, Any]:
         require(isinstance(given, dict), f"expected a list of learners or a mapping, not {shown(given)}")
     for name in added:
         require(name not in algorithms, f"the config has an algorithm {shown(name)} already")
-    return algorithms | added
+    return {
+        readable(name) if isinstance(name, str) else name: entry
+        for name, entry in (algorithms | added).items()
+    }
 
 
-def _checked(name: str, algorithm: _Algorithm, task: Task) -> tuple[str, Any, dict[str, Any]]:
+def _checked(name: str, algorithm: _Algorithm, task: Task) -> tuple[str, Any, dict[str, Any], dict[str, str]]:
     fits = name.strip() and name.isprintable() and len(name) <= MAX_NAME
     require(fits, f"an algorithm's name is 1 to {MAX_NAME} printable characters, not {shown(name)}")
-    learner = name if algorithm.learner is None else algorithm.learner
+    learner = spelled(name if algorithm.learner is None else algorithm.learner, SETTINGS)
     try:
         json.dumps(algorithm.settings, allow_nan=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: settings must be JSON values: {error}") from None
     try:
-        return name, learner, checked_settings(learner, algorithm.settings, task.steps)
+        settings = checked_settings(learner, algorithm.settings, task.steps)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+    is_ours = isinstance(learner, str) and learner in SETTINGS
+    return name, learner, settings, {} if is_ours else fingerprint(find_learner(learner))

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import time
@@ -10,8 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import cloudpickle
+import psutil
 
+from rummy_agents._benchmarking.comparing.fingerprints import LEARNER, save_fingerprint
 from rummy_agents._benchmarking.comparing.plan import Job
+from rummy_agents._support.neighbours import folder_of, put_in_force
 from rummy_agents._support.result_files import RESULT
 from rummy_env._support.checks import InputError
 
@@ -39,35 +43,62 @@ def run_jobs(
         while waiting or running:
             while waiting and len(running) < workers:
                 job, order = waiting.pop()
-                running[_start(order, comparison / job.folder_name)] = job
+                running[_start(job, order, comparison / job.folder_name)] = job
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             for process in [process for process in running if process.poll() is not None]:
                 job = running.pop(process)
+                end_group(process.pid)
                 yield job, _failure(comparison / job.folder_name, process.returncode)
     finally:
         for process in running:
+            end_children(process.pid)
             process.kill()
             process.wait()
+            end_group(process.pid)
+
+
+def end_children(pid: int) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+
+
+def end_group(pid: int) -> None:
+    """A run leads a process group, where the system has them, which also holds its orphans."""
+    with suppress(OSError, AttributeError):
+        os.killpg(pid, signal.SIGKILL)
 
 
 def _order(job: Job, comparison: Path) -> bytes:
+    put_in_force(folder_of(job.learner.partition(":")[0]) if isinstance(job.learner, str) else None)
     try:
-        return cloudpickle.dumps((job, (comparison / job.folder_name).absolute(), os.getpid()))
+        order = cloudpickle.dumps((job, (comparison / job.folder_name).absolute(), os.getpid()))
     except Exception as error:
         raise InputError(f"The learner {job.algorithm} cannot be sent to another process: {error}") from None
+    return pickle.dumps((sys.path, order))
 
 
-def _start(order: bytes, folder: Path) -> "subprocess.Popen[bytes]":
+def _start(job: Job, order: bytes, folder: Path) -> "subprocess.Popen[bytes]":
     folder.mkdir(exist_ok=True)
-    for stale in (ERROR, POSITION):
+    for stale in (ERROR, POSITION, LOG, LEARNER):
         (folder / stale).unlink(missing_ok=True)
-    variables = os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    if job.fingerprint:
+        save_fingerprint(folder, job.fingerprint)
+    variables = os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
+    # Its log is UTF-8, but it must spell file names as this process does.
+    variables |= {
+        "PYTHONIOENCODING": "utf-8:backslashreplace",
+        "PYTHONUTF8": str(int(sys.getfilesystemencoding() == "utf-8")),
+    }
     with (folder / LOG).open("wb") as log:
         command = [sys.executable, "-P", "-u", "-c", _START]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=variables)
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=variables, start_new_session=True
+        )
     assert process.stdin
     with suppress(OSError), process.stdin as pipe:  # A process that died at once is reported like any other.
-        pipe.write(pickle.dumps((sys.path, order)))
+        pipe.write(order)
     return process
 
 

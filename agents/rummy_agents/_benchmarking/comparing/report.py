@@ -12,9 +12,9 @@ from rummy_env._support.files import write_atomically
 
 _COST = ("steps", "seconds", "cpu_seconds")
 _COLUMNS = {
-    "algorithms": ("algorithm", "seeds", "score", "low", "high", *_COST),
+    "algorithms": ("algorithm", "seeds", "score", "low", "high", *_COST, "encoding"),
     "improvements": ("algorithm", "over", "chance", "low", "high"),
-    "runs": ("algorithm", "seed", *_COST, "score", "points_per_hand", "win_rate", "blocked_rate"),
+    "runs": ("algorithm", "seed", *_COST, "score", "points_per_hand", "win_rate", "blocked_rate", "encoding"),
     "curves": ("algorithm", "seed", *_COST, "score"),
 }
 _PICTURE = "report.png"
@@ -38,6 +38,8 @@ def _page(comparison: Comparison) -> str:
         "The last player of each run, on the task's evaluation deals. Intervals are over seeds.",
         markdown(scores),
     ]
+    if any("ranked" in row["encoding"] for row in comparison.algorithms):
+        parts.append("A `ranked` step may stand for several moves, and costs one step of the budget.")
     if comparison.improvements:
         parts += ["## Probability of improvement", markdown(chances)]
     if comparison.failures:

@@ -1,8 +1,8 @@
 """`compare`: run what is not yet done, and report on all that is."""
 
-import os
 from collections.abc import Mapping
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,16 @@ from rummy_agents._benchmarking.comparing.outcome import finished
 from rummy_agents._benchmarking.comparing.plan import Job, plan_jobs
 from rummy_agents._benchmarking.comparing.processes import LOG, run_jobs
 from rummy_agents._benchmarking.comparing.summary import SUMMARY, Comparison, require_task, summarise
-from rummy_agents._support.folders import locked, require_empty
+from rummy_agents._support.folders import claimed, require_empty
 from rummy_agents._support.progress import progress_bar
+from rummy_agents._support.salvage import keeping
 from rummy_env._support.checks import require_extra, whole_number
 from rummy_env._support.files import PathLike
+from rummy_env._support.memory import usable_cores, usable_memory
 
 MAX_WORKERS = 256
+
+_BYTES_A_RUN = 10**9
 
 
 def compare(
@@ -33,22 +37,29 @@ def compare(
     adds algorithms: a list of specs, or a mapping from names to specs or functions. `out` is by default
     `runs/TASK`. A run that fails does not raise: it is listed in the result's `failures`.
     """
-    workers = _cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = _default_workers() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     jobs = plan_jobs(config, learners, overrides or {})
     require_extra("train", "Comparing", "torch", "sb3_contrib", "matplotlib")
     from rummy_agents._benchmarking.comparing.report import write_report
 
     folder = Path("runs", jobs[0].task.name) if out is None else Path(out)
+    with claimed(folder, partial(_require_free, task=jobs[0].task.name)):
+        try:
+            failures = _run_the_rest(jobs, folder, workers, progress)
+        except KeyboardInterrupt as stop:
+            stop.add_note("Finished runs are kept, and the same command does the rest")
+            raise
+        comparison = summarise(folder, jobs, failures)
+        with keeping(comparison):
+            write_report(comparison)
+    return comparison
+
+
+def _require_free(folder: Path, task: str) -> None:
     if (folder / SUMMARY).exists():
-        require_task(folder, jobs[0].task.name)
+        require_task(folder, task)
     else:
         require_empty(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
-        failures = _run_the_rest(jobs, folder, workers, progress)
-        comparison = summarise(folder, jobs, failures)
-        write_report(comparison)
-    return comparison
 
 
 def _run_the_rest(jobs: list[Job], folder: Path, workers: int, progress: bool) -> list[dict[str, Any]]:
@@ -69,5 +80,5 @@ def _run_the_rest(jobs: list[Job], folder: Path, workers: int, progress: bool) -
     ]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _default_workers() -> int:
+    return max(1, min(usable_cores(), usable_memory() // _BYTES_A_RUN))

@@ -10,12 +10,12 @@ from typing import Any
 from rummy_agents._benchmarking.comparing.outcome import finished
 from rummy_agents._benchmarking.comparing.plan import Job
 from rummy_agents._evaluation.intervals import chance_of_improvement, mean_interval
-from rummy_agents._support.text_tables import TextTable, aligned
+from rummy_agents._support.text_tables import TextTable, aligned, html_table
 from rummy_env._support.checks import InputError, require
-from rummy_env._support.files import parse_document, read_text, write_atomically
+from rummy_env._support.files import parse_document, read_text, readable, write_atomically
 
 FORMAT = "rummy-env/comparison"
-VERSION = 1
+VERSION = 2
 SUMMARY = "comparison.json"
 
 # For each metric, its name in a report and the format of its figures.
@@ -50,17 +50,25 @@ class Comparison:
         write_atomically(self.path / SUMMARY, json.dumps(self.to_dict(), indent=2) + "\n")
 
     def __str__(self) -> str:
-        tables = [aligned(table) for table in tables_of(self) if len(table) > 1]
+        return "\n\n".join([self._title(), *(aligned(table) for table in tables_of(self) if len(table) > 1)])
+
+    def _repr_html_(self) -> str:
+        scores, chances = tables_of(self)
+        failures = [["failed", "seed", "cause"], *([*map(str, row.values())] for row in self.failures)]
+        others = (html_table(table) for table in (chances, failures) if len(table) > 1)
+        return html_table(scores, self._title()) + "".join(others)
+
+    def _title(self) -> str:
         count = f"{len(self.runs)} of {len(self.runs) + len(self.failures)} runs finished"
-        return "\n\n".join([f"{self.task}: {count}, in {self.path}", *tables])
+        return readable(f"{self.task}: {count}, in {self.path}")
 
 
 def tables_of(comparison: Comparison) -> tuple[TextTable, TextTable]:
     label, form = METRICS[comparison.metric]
-    scores = [["algorithm", "seeds", label, "95% interval", "steps", "CPU seconds"]]
+    scores = [["algorithm", "seeds", label, "95% interval", "steps", "CPU seconds", "encoding"]]
     for row in comparison.algorithms:
         interval = "none" if row["low"] is None else f"{row['low']:{form}} to {row['high']:{form}}"
-        costs = f"{row['steps']:,.0f}", f"{row['cpu_seconds']:,.0f}"
+        costs = f"{row['steps']:,.0f}", f"{row['cpu_seconds']:,.0f}", row.get("encoding", "plain")
         scores.append([row["algorithm"], str(row["seeds"]), f"{row['score']:{form}}", interval, *costs])
     chances = [["a run of", "beats a run of", "with chance", "95% interval"]]
     for row in comparison.improvements:
@@ -75,7 +83,7 @@ def summarise(folder: Path, jobs: list[Job], failures: Rows) -> Comparison:
     for outcome in filter(None, (finished(job, folder) for job in jobs)):
         names = {"algorithm": outcome.algorithm, "seed": outcome.seed}
         rates = {key: outcome.evaluation.get(key) for key in ("points_per_hand", "win_rate", "blocked_rate")}
-        runs.append(names | outcome.final.model_dump() | rates)
+        runs.append(names | outcome.final.model_dump() | rates | {"encoding": " ".join(outcome.encodings)})
         curves += [names | point.model_dump() for point in outcome.curve]
     groups = {run["algorithm"]: [row for row in runs if row["algorithm"] == run["algorithm"]] for run in runs}
     scores = {name: [row["score"] for row in rows] for name, rows in groups.items()}
@@ -94,7 +102,8 @@ def _algorithm(name: str, runs: Rows) -> dict[str, Any]:
     score, *costs = (
         (key, fmean(run[key] for run in runs)) for key in ("score", "steps", "seconds", "cpu_seconds")
     )
-    return dict([("algorithm", name), ("seeds", len(runs)), score, ("low", low), ("high", high), *costs])
+    row = dict([("algorithm", name), ("seeds", len(runs)), score, ("low", low), ("high", high), *costs])
+    return row | {"encoding": " ".join(sorted({word for run in runs for word in run["encoding"].split()}))}
 
 
 def require_task(folder: Path, task: str) -> None:

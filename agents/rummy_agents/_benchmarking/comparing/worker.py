@@ -16,7 +16,7 @@ import torch
 
 from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._benchmarking.comparing.processes import ERROR, POSITION
+from rummy_agents._benchmarking.comparing.processes import ERROR, POSITION, end_children, end_group
 from rummy_agents._benchmarking.curves import CurveLog
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.tasks import final_score
@@ -24,8 +24,8 @@ from rummy_agents._benchmarking.trial import Trial, follow
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._support.result_files import LAST_WEIGHTS
 from rummy_env import __version__
-from rummy_env._support.checks import FAILURES, InputError
-from rummy_env._support.files import write_atomically
+from rummy_env._support.checks import FAILURES, InputError, what_and_where
+from rummy_env._support.files import owning, write_atomically
 
 _LIBRARIES = ("numpy", "torch", "stable-baselines3", "sb3-contrib")
 
@@ -33,16 +33,23 @@ _LIBRARIES = ("numpy", "torch", "stable-baselines3", "sb3-contrib")
 def main(order: bytes) -> None:
     job, folder, parent = pickle.loads(order)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    try:
-        run(job, folder).save(folder)
-    except FAILURES as error:
-        traceback.print_exc()
-        message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        if game := getattr(error, "game", None):
-            write_atomically(folder / POSITION, game.to_json())
-            message = f"{message.rstrip('.')}. The position is saved in {folder / POSITION}"
-        write_atomically(folder / ERROR, " ".join(message.split()).encode(errors="backslashreplace") + b"\n")
-        sys.exit(1)
+    with owning(folder):
+        try:
+            run(job, folder).save(folder)
+        except FAILURES as error:
+            traceback.print_exc()
+            _save_failure(error, folder)
+            sys.exit(1)
+        finally:
+            end_children(os.getpid())
+
+
+def _save_failure(error: BaseException, folder: Path) -> None:
+    message = str(error) if isinstance(error, InputError) else what_and_where(error)
+    if game := getattr(error, "game", None):
+        write_atomically(folder / POSITION, game.to_json())
+        message = f"{message.rstrip('.')}. The position is saved in {folder / POSITION}"
+    write_atomically(folder / ERROR, " ".join(message.split()) + "\n")
 
 
 def run(job: Job, folder: Path) -> Outcome:
@@ -63,6 +70,7 @@ def run(job: Job, folder: Path) -> Outcome:
         final=Point(**spent, score=getattr(final, task.metric)),
         curve=curve,
         evaluation=final.to_dict(),
+        encodings=sorted(trial._encodings) or [final.encoding],
         versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
     )
 
@@ -72,4 +80,6 @@ def _end_with(parent: int) -> None:
     try:
         psutil.Process(parent).wait()
     finally:
+        end_children(os.getpid())
+        end_group(os.getpid())
         os._exit(1)

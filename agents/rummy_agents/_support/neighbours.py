@@ -1,0 +1,80 @@
+"""`a/bot.py` and `b/bot.py` may each put their folder on `sys.path`, and import a `utils` of their own.
+
+Python keeps one module of each name. So one folder is in force at a time, and what the others have put on
+the path, and imported from there, is set aside until their turn.
+"""
+
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+
+from rummy_env._support.checks import is_library
+
+Modules = dict[str, ModuleType]
+
+
+@dataclass
+class _Folder:
+    path: Path
+    names: dict[str, set[str]] = field(default_factory=dict)  # What each entry of `sys.path` offers.
+    entries: list[str] = field(default_factory=list)
+    modules: Modules = field(default_factory=dict)
+    hidden: Modules = field(default_factory=dict)  # The user's other modules, whose names it has too.
+
+    def enter(self) -> None:
+        places = {name: _place(name) for name in self._names_in(str(self.path)) - set(self.path.parts)}
+        self.hidden = _taken({name for name, place in places.items() if place and _is_users(place, name)})
+        sys.path[:0] = self.entries
+        sys.modules.update(self.modules)
+
+    def leave(self) -> None:
+        self.entries = [entry for entry in sys.path if Path(entry).absolute().is_relative_to(self.path)]
+        sys.path[:] = [entry for entry in sys.path if entry not in self.entries]
+        found = [(name, entry) for entry in self.entries for name in self._names_in(entry)]
+        self.modules = _taken({name for name, entry in found if _place(name) == Path(entry).absolute()})
+        sys.modules.update(self.hidden)
+
+    def _names_in(self, entry: str) -> set[str]:
+        if entry not in self.names:
+            self.names[entry] = {file.name.partition(".")[0] for file in Path(entry).glob("*")} - {"__main__"}
+        return self.names[entry]
+
+
+_folders: dict[Path, _Folder] = {}
+_in_force: Path | None = None
+
+
+def folder_of(module: str) -> Path | None:
+    """The folder of a module that lies below the current one."""
+    path = Path(*module.split("."))
+    folder = path if path.is_dir() else path.parent
+    return folder.absolute() if folder.parts and folder.is_dir() else None
+
+
+def put_in_force(folder: Path | None) -> None:
+    global _in_force
+    if folder != _in_force:
+        if _in_force:
+            _folders[_in_force].leave()
+        if folder:
+            _folders.setdefault(folder, _Folder(folder)).enter()
+        _in_force = folder
+
+
+def _place(name: str) -> Path | None:
+    """The entry of `sys.path` in which an imported module was found."""
+    known = getattr(sys.modules.get(name), "__dict__", {})
+    source = next(iter(known.get("__path__", ())), None) or known.get("__file__")
+    return Path(source).absolute().parent if source else None
+
+
+def _is_users(place: Path, name: str) -> bool:
+    return place.is_relative_to(Path.cwd()) and not is_library(f"{place / name}/")
+
+
+def _taken(names: set[str]) -> Modules:
+    """These modules and those inside them, out of `sys.modules`."""
+    if any(hasattr(sys.modules[name], "__path__") for name in names):
+        names = {name for name in sys.modules if name.partition(".")[0] in names}
+    return {name: sys.modules.pop(name) for name in names}

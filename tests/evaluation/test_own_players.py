@@ -1,0 +1,143 @@
+"""A user's own player is shown nothing unfair, keeps its memory, and scores the same every time."""
+
+import json
+import random
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rummy_agents import evaluate, load, tournament
+from rummy_agents._support.neighbours import put_in_force
+from rummy_env import GinRules, Rules, observation_slices
+
+NOISY = """
+    import os, random
+    import numpy as np, torch
+
+    print("loading")
+    TASTE = np.random.rand(511)
+
+    def play(observations, masks):
+        print("thinking")
+        os.write(1, b"from a library")
+        dice = np.random.rand(*masks.shape) + torch.rand(masks.shape).numpy() + random.random() * TASTE
+        return (dice * masks).argmax(axis=1)
+"""
+NEIGHBOURLY = """
+    import os, sys
+
+    sys.path.append(os.path.dirname(__file__))
+    {}
+
+    def policy(observations, masks):
+        {}
+        return utils.choose(masks)
+"""
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3, max_turns=9), GinRules(max_turns=9)], ids=repr)
+@pytest.mark.parametrize("as_opponent", [False, True])
+def test_two_plays_of_a_deal_are_never_under_way_at_once(rules, as_opponent):
+    calls = []
+
+    def policy(observations, masks, tables):
+        calls.append(tables)
+        return masks.argmax(axis=1)
+
+    evaluate(*[policy, "greedy"][:: -1 if as_opponent else 1], rules, deals=5)
+    for deal in range(5):
+        plays = [table for tables in calls for table in tables if table // rules.players == deal]
+        assert plays == sorted(plays)
+        assert len(set(plays)) == rules.players
+    assert all(len(set(tables // rules.players)) == len(tables) for tables in calls)
+
+
+def test_a_policy_is_not_shown_the_hand_of_a_rows_opponent():
+    hand, first_calls = observation_slices()["hand"], []
+
+    def policy(observations, masks, starts):
+        if starts.all():
+            first_calls.append({row.tobytes() for row in observations[:, hand]})
+        return masks.argmax(axis=1)
+
+    evaluate(policy, "greedy", Rules(max_turns=4), deals=20)
+    assert [len(hands) for hands in first_calls] == [20, 20]
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda bot, rules: evaluate(bot, "greedy", rules, deals=6),
+        lambda bot, rules: evaluate("champion", bot, rules, deals=6),
+        lambda bot, rules: tournament(["greedy", bot], rules, deals=6),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.* was not trained with")
+def test_an_object_finds_at_the_discard_what_it_noted_at_the_draw(score):
+    class Noting:
+        def __init__(self):
+            self.kept = []
+
+        def act(self, game):
+            hand = set(game.hand(game.player))
+            if game.action_mask()[0]:
+                self.noted = hand
+                return "draw stock"
+            self.kept.append(self.noted < hand)
+            return game.legal_actions()[-1]
+
+    score(bot := Noting(), Rules(max_turns=6))
+    assert bot.kept == [True] * 36
+
+
+def test_a_noisy_player_repeats_under_a_seed_and_leaves_the_json_whole(own_module, capfd):
+    from rummy_agents._cli import main
+
+    outputs = []
+    for state in (1, 2):
+        own_module(NOISY)
+        sys.modules.pop("mine", None)
+        np.random.seed(state)
+        with pytest.raises(SystemExit):
+            main(["eval", "mine:play", "greedy", "--deals", "20", "--rules", "max_turns=30", "--json"])
+        output, errors = capfd.readouterr()
+        outputs.append(json.loads(output))
+        assert "loading\nthinking\nfrom a library" in errors
+    assert outputs[0] == outputs[1]
+
+
+def test_the_callers_generators_are_left_as_they_were(own_module):
+    import torch
+
+    def draws():
+        return random.random(), np.random.rand(), torch.rand(1).item()
+
+    own_module(NOISY)
+    player, results, after = load("mine:play"), [], []
+    for state, plays in ((1, True), (2, True), (2, False)):
+        for seed_with in (random.seed, np.random.seed, torch.manual_seed):
+            seed_with(state)
+        results += [evaluate(player, "greedy", Rules(max_turns=30), deals=10)] if plays else []
+        after.append(draws())
+    assert results[0] == results[1]
+    assert after[0] != after[1] == after[2]
+
+
+@pytest.mark.parametrize("imports", [("import utils", ""), ("", "import utils")], ids=["at once", "in play"])
+def test_bots_in_two_folders_each_get_their_own_utils(imports, request):
+    request.addfinalizer(
+        lambda: [put_in_force(None), *(sys.modules.pop(n, 0) for n in ("a", "b", "a.bot", "b.bot"))]
+    )
+    choices = {"a": "masks.argmax(axis=1)", "b": "510 - masks[:, ::-1].argmax(axis=1)"}
+    for folder, choice in choices.items():
+        Path(folder).mkdir()
+        Path(folder, "bot.py").write_text(textwrap.dedent(NEIGHBOURLY).format(*imports))
+        Path(folder, "utils.py").write_text(f"def choose(masks): return {choice}")
+    rules = Rules(max_turns=30)
+    live = {f"{name}.bot:policy": eval(f"lambda _, masks: {choice}") for name, choice in choices.items()}
+    expected = tournament({"greedy": "greedy"} | live, rules, deals=6).pairs
+    assert tournament(["greedy", *live], rules, deals=6).pairs == expected
+    assert expected[0]["points_per_hand"] != expected[2]["points_per_hand"]
