@@ -11,7 +11,6 @@ from benchmarks.speed.rows import SIZES
 from benchmarks.speed.timing import ROOT
 from rummy_env import Batch, make_rules
 from rummy_env._games import GAMES
-from rummy_env.batch import _arrays
 
 WARM_STARTS = 5
 
@@ -57,18 +56,19 @@ def _start(script: str, cache: str, compiles: bool) -> dict[str, float]:
 
 
 def memory() -> dict[str, list[float]]:
-    """For each game and each of `SIZES`, the bytes a table beside the outputs."""
-    for game in GAMES:
-        _peak_beside_outputs(game, 1)  # Loads the kernels.
-    return {game: [_peak_beside_outputs(game, size) / size for size in SIZES] for game in GAMES}
+    """For each game, encoding and each of `SIZES`, the bytes a table, with one step's arrays."""
+    kinds = {f"{game}`, `{encoding}": (game, encoding) for game in GAMES for encoding in ("plain", "ranked")}
+    for kind in kinds.values():
+        _peak(*kind, 1)  # Loads the kernels.
+    return {name: [_peak(*kind, size) / size for size in SIZES] for name, kind in kinds.items()}
 
 
-def _peak_beside_outputs(game: str, size: int) -> int:
+def _peak(game: str, encoding: str, size: int) -> int:
     """NumPy reports its arrays to `tracemalloc`, and compiled code allocates nothing."""
     tracemalloc.start()
-    batch = Batch(make_rules(game), size)
+    batch = Batch(make_rules(game), size, encoding=encoding)
     step = batch.reset()
     batch.step(batch.sample(), out=step)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return peak - sum(array.nbytes for array in _arrays(step))
+    return peak

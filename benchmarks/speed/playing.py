@@ -4,6 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 import rummy_agents
 from benchmarks.speed.peers import agent_by_agent
 from benchmarks.speed.worker import Loop
-from rummy_env import Batch, make_rules, rummy_v0
+from rummy_env import Batch, Game, SeatTracker, make_rules, rummy_v0
 from rummy_env._support.arrays import Flags, Numbers
 
 # New tables all draw and then all discard, which flatters the processor's guesses at branches.
@@ -19,13 +20,32 @@ STEPS_TO_MIX = 150
 VECTOR_TABLES = 256
 
 
-def batch(size: int, game: str = "rummy", threads: int = 1, out: bool = False) -> Loop:
-    tables = Batch(make_rules(game), size, threads=threads)
+def batch(size: int, game: str = "rummy", threads: int = 1, out: bool = False, **keywords: Any) -> Loop:
+    tables = Batch(make_rules(game), size, threads=threads, **keywords)
     step = tables.reset()
     for count in itertools.count():
         step = tables.step(tables.sample(), step if out else None)
         if count >= STEPS_TO_MIX:
             yield size
+
+
+def tracked(size: int, **keywords: Any) -> Loop:
+    tables = Batch(size=size, **keywords)
+    tracker = SeatTracker(tables)
+    for count in itertools.count():
+        _held = tracker.step(tables.sample())  # As a loop holds its last results.
+        if count >= STEPS_TO_MIX:
+            yield size
+
+
+def worlds(size: int) -> Loop:
+    """Of a hand after ten moves. A size of 1 is `Game.resample`."""
+    game, tables = Game(seed=0), Batch(size=size)
+    for _ in range(10):
+        game.play(game.legal_actions()[0])
+    for seed in itertools.count():
+        _held = game.resample(0, seed) if size == 1 else tables.resample(game, 0, seed)
+        yield size
 
 
 def limit(size: int, threads: int = 1) -> Loop:

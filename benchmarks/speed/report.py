@@ -63,7 +63,7 @@ def _ratio_lines(results: Results) -> Iterator[Line]:
 
 def _memory_lines(results: Results) -> Iterator[Line]:
     for game, values in results["memory"].items():
-        path = f"Memory beside the outputs, `{game}`, {SIZES[0]:,} to {SIZES[-1]:,} tables"
+        path = f"Memory, `{game}`, {SIZES[0]:,} to {SIZES[-1]:,} tables"
         yield path, f"{rounded(max(values))} bytes a table", _range(values)
 
 

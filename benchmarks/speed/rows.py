@@ -34,6 +34,19 @@ SUBJECTS = {
     "gymnasium": Subject("Gymnasium vector environment", "playing.gymnasium_vector", {}),
     "openspiel": Subject("OpenSpiel `gin_rummy`", "peers.open_spiel", {}),
     **_batches("small", "`Batch`, 1,024 tables", size=SMALL),
+    "history": Subject(
+        "`Batch`, 1,024 tables, `history=True`", "playing.batch", {"size": SMALL, "history": True}
+    ),
+    "tracked": Subject("`SeatTracker`, 1,024 tables", "playing.tracked", {"size": SMALL}),
+    "cards": Subject("`Batch`, 1,024 tables, `cards`", "playing.batch", {"size": SMALL, "encoding": "cards"}),
+    "ranked": Subject(
+        "`Batch`, 1,024 tables, `ranked`", "playing.batch", {"size": SMALL, "encoding": "ranked"}
+    ),
+    "tracked ranked": Subject(
+        "`SeatTracker`, 1,024 tables, `ranked`", "playing.tracked", {"size": SMALL, "encoding": "ranked"}
+    ),
+    "world": Subject("`Game.resample` in a loop", "playing.worlds", {"size": 1}, "worlds"),
+    "worlds": Subject("`Batch.resample`, 1,024 tables", "playing.worlds", {"size": SMALL}, "worlds"),
     **_batches("gin", "`Batch` of Gin, 1,024 tables", size=SMALL, game="gin"),
     **_batches("large", "`Batch`, 102,400 tables", size=LARGE),
     **_batches("medium", "`Batch`, 8,192 tables", size=MEDIUM),
@@ -50,6 +63,18 @@ SUBJECTS = {
     "train": Subject("`rummy train`", "training.ours", {}, "steps"),
     "stock batched": Subject(
         "Stock MaskablePPO over `RummyVecEnv`", "training.stock", {"batched": True}, "steps"
+    ),
+    "stock small": Subject(
+        "Stock 64 \N{MULTIPLICATION SIGN} 64 MaskablePPO over `DummyVecEnv`",
+        "training.stock",
+        {"batched": False, "width": 64},
+        "steps",
+    ),
+    "stock ranked": Subject(
+        "Stock 64 \N{MULTIPLICATION SIGN} 64 MaskablePPO over `RummyVecEnv`, `ranked`",
+        "training.stock",
+        {"batched": True, "width": 64, "encoding": "ranked"},
+        "steps",
     ),
 }
 
@@ -68,6 +93,12 @@ RATIOS = (
     Ratio("batch", "small out", "openspiel", "OpenSpiel"),
     Ratio("batch", "small out", "rlcard", "RLCard"),
     Ratio("batch", "small out", "small limit", "the limit"),
+    Ratio("history", "history", "small", "without"),
+    Ratio("encodings", "cards", "small", "`plain`"),
+    Ratio("encodings", "ranked", "small", "`plain`"),
+    Ratio("tracker", "tracked", "small", "`Batch` alone"),
+    Ratio("tracker", "tracked ranked", "ranked", "`Batch` alone"),
+    Ratio("worlds", "worlds", "world", "`Game.resample`"),
     Ratio("gin", "gin", "openspiel", "OpenSpiel"),
     Ratio("gin", "gin out", "openspiel", "OpenSpiel"),
     Ratio("threads", "threads", "medium", "one thread"),
@@ -80,6 +111,13 @@ RATIOS = (
     Ratio("eval", "eval", "openspiel bots", "OpenSpiel's bot"),
     Ratio("training", "train", "stock", "stock over `DummyVecEnv`"),
     Ratio("training", "stock batched", "stock", "stock over `DummyVecEnv`"),
+    Ratio("ranked", "stock ranked", "stock small", "the same over `DummyVecEnv`, `plain`"),
+    Ratio(
+        "ranked",
+        "stock ranked",
+        "stock",
+        "the 256 \N{MULTIPLICATION SIGN} 256 one over `DummyVecEnv`, `plain`",
+    ),
     # A table's outputs are the same at every size, so these are also the ratios of bytes a second.
     Ratio("scale", "large", "small", "1,024 tables"),
     Ratio("scale", "large out", "small out", "1,024 tables"),

@@ -21,14 +21,14 @@ def ours() -> Loop:
             yield CONFIG.steps_an_update
 
 
-def stock(batched: bool) -> Loop:
+def stock(batched: bool, width: int = 256, encoding: str = "plain") -> Loop:
     """Over `RummyVecEnv`, or over a `DummyVecEnv` of single environments with no wrappers."""
     singles = [lambda: gymnasium.make("Rummy-v0", opponent="greedy").unwrapped] * CONFIG.tables
     ppo = CONFIG.ppo
     with limited_threads(1):
         model = MaskablePPO(
             "MlpPolicy",
-            RummyVecEnv(CONFIG.tables, "greedy") if batched else DummyVecEnv(singles),
+            RummyVecEnv(CONFIG.tables, "greedy", encoding=encoding) if batched else DummyVecEnv(singles),
             learning_rate=ppo.learning_rate,
             n_steps=ppo.rollout,
             batch_size=ppo.minibatch,
@@ -38,7 +38,7 @@ def stock(batched: bool) -> Loop:
             clip_range=ppo.clip,
             ent_coef=ppo.entropy,
             vf_coef=ppo.value_weight,
-            policy_kwargs={"net_arch": CONFIG.network.layers},
+            policy_kwargs={"net_arch": [width, width]},
             seed=0,
             device="cpu",
         )

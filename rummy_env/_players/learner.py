@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from rummy_env._engine.lineups import LEARNER, LINEUP, MAX_REDEALS, Report, draw_lineups, play_learner
+from rummy_env._engine.table import NO_MOVE
 from rummy_env._games.saved_tables import table_from_values, table_to_values
 from rummy_env._players.episodes import no_moves, serve
 from rummy_env._players.kinds import Opponents
 from rummy_env._players.opponents import OpponentPool
 from rummy_env._players.player import Player
-from rummy_env._support.arrays import Numbers
+from rummy_env._support.arrays import Flags, Numbers
 from rummy_env._support.checks import InputError, require
 from rummy_env._tables import TableArray
 from rummy_env.game import Game, episode_of
@@ -85,11 +86,21 @@ class LearnerTables:
             self.array.log.forget_finished()
             return report
 
-    def step(self, actions: Any) -> Report:
+    def abandon(self, chosen: Flags) -> Report:
+        """Start the next episode at these tables, and leave the others as they are."""
+        with self.array.lock:
+            self.array.tables["over"] |= chosen
+            return self._run(no_moves(self.array.size))
+
+    def step(self, actions: Any, idle: Flags | None = None) -> Report:
+        """The `idle` tables make no move, though their actions are checked too."""
         with self.array.lock:
             if self._interrupted:
                 raise interrupted()
-            return self._run(self.array.checked(actions, self._forgive_illegal))
+            moves = self.array.checked(actions, self._forgive_illegal)
+            if idle is not None:
+                moves[idle] = NO_MOVE
+            return self._run(moves)
 
     def state(self) -> dict[str, Any]:
         """Every table and who sits at it, as JSON values."""

@@ -65,9 +65,14 @@ class ManyTables:
         self._masks = report.masks
         return report
 
-    def step_tables(self, actions: Any) -> Report:
+    def abandon_tables(self, chosen: Flags) -> Report:
+        report = self._tables.abandon(chosen)
+        self._masks = report.masks
+        return report
+
+    def step_tables(self, actions: Any, idle: Flags | None = None) -> Report:
         self._require_reset()
-        report = self._tables.step(actions)
+        report = self._tables.step(actions, idle)
         self._masks = report.masks
         if self._settings.forgive_illegal and report.illegal.any():
             self._settings.warn_of_forfeit()

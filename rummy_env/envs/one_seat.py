@@ -44,6 +44,11 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         """The pool that opponents are drawn from, as `(player, weight)`."""
         return self._opponents.entries.copy()
 
+    @opponents.setter
+    def opponents(self, opponent: Opponents) -> None:
+        """For Tianshou's vector environments, which can set an attribute but cannot call a method."""
+        self.set_opponents(opponent)
+
     def set_opponents(self, opponent: Opponents) -> None:
         """Draw from these from the next episode on."""
         self._opponents.replace(opponent, self._lineup["occupants"][:, : self.rules.players])

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
-from rummy_env import Game, IllegalMoveError, InputError, Rules
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
 from rummy_env.records import Record
 from sample_games import (
     DISCARD_ACE,
@@ -21,6 +21,7 @@ from sample_games import (
     for_both_games,
     for_some_rules,
     payoffs,
+    played,
 )
 
 IDS = {"rummy": "rummy_env:Rummy-v0", "gin": "rummy_env:GinRummy-v0"}
@@ -230,3 +231,27 @@ def test_bad_input(keywords, seed, cause):
     for build in (lambda: make(Rules(), **keywords), lambda: make_vec(Rules(), 2, **keywords)):
         with pytest.raises(InputError, match=cause):
             build().reset(seed=seed)
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3, ace_high=True), GinRules(oklahoma=True)])
+def test_a_spec_survives_json(rules):
+    spec = gymnasium.envs.registration.EnvSpec.from_json(
+        gymnasium.make("Rummy-v0", rules=rules).spec.to_json()
+    )
+    assert gymnasium.make(spec).unwrapped.rules == rules
+
+
+def test_a_vector_environment_starts_from_the_games_that_it_is_given():
+    games = [played(Rules(), moves) for moves in (0, 1)]
+    env = make_vec(Rules(), 2, seat=0, history=True)
+    for given, expected in ((games, games), (games[1], games[1:] * 2)):
+        observations, _ = env.reset(seed=1, options={"game": given})
+        assert np.array_equal(observations, [game.observe(0) for game in expected])
+        assert [env.game(row).history(0) for row in range(2)] == [game.history(0) for game in expected]
+    assert not np.array_equal(*env.reset()[0])
+    for wrong, cause in ((Game(GinRules()), "other rules"), (games * 2, "one for each of the 2 tables")):
+        with pytest.raises(InputError, match=cause):
+            env.reset(options={"game": wrong})
+    other = make_vec(Rules(), 2, seat=1)
+    other.reset(options={"game": games[0]})
+    assert other.game(0).hand(1) == games[0].hand(1) and other.game(0).turn == 1

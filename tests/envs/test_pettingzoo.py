@@ -240,3 +240,8 @@ def test_reset_can_start_from_a_copy_of_a_game():
 def test_bad_keywords(keywords, cause):
     with pytest.raises(InputError, match=cause):
         rummy_v0.env(**keywords)
+
+
+def test_the_mask_can_stay_out_of_the_parallel_info():
+    for keywords, expected in (({}, True), ({"mask_in_info": False}, False)):
+        assert ("action_mask" in rummy_v0.parallel_env(**keywords).reset()[1]["player_0"]) == expected

@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+import threading
 from collections import Counter
 from itertools import islice
 
@@ -10,10 +11,10 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate
-from rummy_env import IllegalMoveError, InputError, PlayerError, Rules, observation_slices
+from rummy_env import Batch, IllegalMoveError, InputError, PlayerError, Rules, observation_slices
 from rummy_env._games import spec_of
 from rummy_env._players import HouseBot
-from sample_games import first_legal, for_both_games, for_some_rules, played, positions
+from sample_games import bot_move, first_legal, for_both_games, for_some_rules, played, positions
 
 THREE = Rules(players=3, max_turns=12)
 
@@ -201,3 +202,51 @@ def test_a_bot_has_no_move_in_a_finished_game():
 @pytest.mark.parametrize(("opponent", "least"), [("greedy", 7), ("holder", 0), ("timed", 0)])
 def test_expert_is_the_yardstick(opponent, least):
     assert evaluate("expert", opponent, deals=10_000).ci95[0] > least
+
+
+class Remembering:
+    """Notes its hand at the draw, and looks for it again at its next move."""
+
+    def __init__(self, log):
+        self.noted, self.log = None, log
+
+    def act(self, game):
+        hand = set(game.hand(game.player))
+        if self.noted is not None:
+            self.log(self.noted < hand)
+        self.noted = hand if game.phase == "draw" else None
+        return game.legal_actions()[0]
+
+
+def test_an_actor_s_memory_is_of_its_own_table():
+    found = []
+    run(Remembering(found.append))  # A copy keeps a built-in method as it is.
+    assert len(found) > 50 and all(found)
+    found.clear()
+    shared = Remembering(found.append)
+    shared.has_memory = False
+    run(shared)
+    assert not all(found)
+
+
+def test_an_actor_that_cannot_be_copied_is_warned_of():
+    actor = Actor()
+    actor.lock = threading.Lock()
+    with pytest.warns(UserWarning, match="cannot be copied.*has_memory = False"):
+        assert np.array_equal(run(actor), run(first_legal))
+
+
+@for_both_games
+def test_a_batch_can_ask_any_player(rules):
+    def starting(observations, masks, starts):
+        seen.append(bool(starts[0]))
+        return masks.argmax(axis=1)
+
+    batch, seen = Batch(rules, 3), []
+    for _ in range(8):
+        assert batch.ask("expert").tolist() == [bot_move(batch.game(row), "expert") for row in range(3)]
+        assert batch.ask(Actor()).tolist() == batch.ask(first_legal).tolist()
+        batch.step(batch.sample())
+    for _ in range(12):
+        batch.step(batch.ask(starting))
+    assert sum(seen) == 2 and pickle.loads(pickle.dumps(batch)).size == 3

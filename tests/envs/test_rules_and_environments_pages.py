@@ -2,28 +2,14 @@
 
 import ast
 import inspect
-import re
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
+from doc_tables import names, table
 from rummy_env import Game, Rules, Step, actions, observation_slices, state_slices
 from rummy_env._games import GAMES, REWARDS
 from rummy_env.envs.settings import Settings
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def table(heading, page="environments.md"):
-    """The first table under a heading, as rows of cells without its own heading and without backticks."""
-    text = (DOCS / page).read_text(encoding="utf-8").split(f"# {heading}\n")[1]
-    lines = re.search(r"(^\|.*\n)+", text, re.MULTILINE)[0].replace("`", "").splitlines()
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]]
-
-
-def names(rows):
-    return [name for row in rows for name in re.sub(r"\(.*?\)", "", row[0]).split(", ")]
 
 
 def defaults(rows):

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from rummy_env import InputError, Rules
+from rummy_env import Game, InputError, Rules
 from rummy_env._players import as_player
 from sample_games import DISCARD_ACE, bot_move, for_both_copies, for_both_games, for_some_rules
 
@@ -134,3 +134,9 @@ def test_training_in_worker_processes_against_a_model(method, tmp_path):
     environment = os.environ | {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900, check=False)
     assert (done.returncode, done.stdout.strip()) == (0, "128 steps"), done.stderr
+
+
+def test_set_options_starts_the_next_reset_from_a_game():
+    env, game = RummyVecEnv(2, seat=0), Game(seed=8)
+    env.set_options({"game": game})
+    assert (env.reset() == game.observe(0)).all() and not (env.reset() == game.observe(0)).all()

@@ -136,6 +136,12 @@ def test_the_package_runs_from_a_zip_archive(install):
     install.package.mkdir()
 
 
+def test_a_disabled_compiler_is_named(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    with pytest.raises(rummy_env.InputError, match="NUMBA_DISABLE_JIT"):
+        compiling.kernel.__wrapped__(double)
+
+
 def test_a_numba_without_the_private_names_compiles_in_its_usual_way(install):
     process = install.start(first="import numba.core.codegen; del numba.core.codegen.JITCodeLibrary")
     assert process.communicate(timeout=600) == (ANSWER, NOTICE)

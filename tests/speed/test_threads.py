@@ -108,3 +108,16 @@ def test_a_helpers_error_reaches_the_caller():
 
     with pytest.raises(IndexError, match="in a helper"):
         run_shared(kernel, 2)
+
+
+def test_batches_of_many_sizes_share_their_helpers():
+    def step_with(threads):
+        batch = Batch(size=threads * ROWS_AT_ONCE, threads=32)
+        batch.step(batch.sample())
+        batch.sample()
+
+    step_with(12)
+    before = threading.active_count()
+    for threads in range(2, 12):
+        step_with(threads)
+    assert threading.active_count() == before

@@ -58,9 +58,10 @@ def payoffs(game, reward):
         leaders = np.array(game.scores) == max(game.scores)
         return 0.0 * leaders if leaders.all() else np.where(leaders, 1 / leaders.sum(), -1 / (~leaders).sum())
     replay, net = Record(game).start(), np.zeros(game.rules.players)
-    for move in game.history(0):
-        replay.play(move.action)
-        if replay.hands_played > move.deal:
+    for action in Record(game).actions:
+        deal = replay.hands_played
+        replay.play(action)
+        if replay.hands_played > deal:
             net += replay.last_hand.hand_points
     return net / 100
 
