@@ -1,8 +1,8 @@
-# A short run on Gin: an imitation of `expert`, then MaskablePPO.
+# As `quick`, on Gin. It needs still more entropy, or it learns to knock at once and never tries waiting.
 rules: {game: gin}
-steps: 7e6
+steps: 2e6
 tables: 512
-opponents: {expert: 1, greedy: 1}
-imitation: {teacher: expert, steps: 3e5, entropy: 0.2}
-ppo: {epochs: 1, win_bonus: 0.25, reward_scale: 2}
-eval: {every: 1e6, deals: 2000, final_deals: 10000}
+opponents: {expert: 3, greedy: 1}
+takes_wins: true
+ppo: {optimizer: soap, learning_rate: 9e-3, rollout: 16, epochs: 1, gae_lambda: 0.8, entropy: 0.15, final_entropy: 0.04}
+eval: {every: 5e5, deals: 1000, final_deals: 5000}

@@ -26,11 +26,8 @@ def trained(name, task, seed=0, **settings):
 def in_mid_hand(network="cards"):
     """Tables in every phase, the rows that a network gets from them, and an untrained network."""
     trial, settings = Trial(small(steps=10**4), 0, Path()), DqnSettings(tables=64, network={"kind": network})
-    arena, values, random = (
-        MaskedArena(trial, settings),
-        ActionValues(trial, settings),
-        np.random.default_rng(0),
-    )
+    values, random = ActionValues(trial, settings), np.random.default_rng(0)
+    arena = MaskedArena(trial, settings, values.network.encoding)
     rows = arena.reset()
     for _ in range(15):
         rows, *_ = arena.step(values.choose(rows, 1, random))

@@ -3,12 +3,10 @@
 import copy
 import pickle
 
-import gymnasium
 import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from rummy_agents import load
 from rummy_agents.cardnet import CardNetwork, CardPolicy
@@ -28,21 +26,7 @@ def positions(rules):
 
 
 def cards_env(rules):
-    class Cards(VecEnvWrapper):
-        def reset(self):
-            return self.encoded(self.venv.reset())
-
-        def step_wait(self):
-            observations, *rest = self.venv.step_wait()
-            return self.encoded(observations), *rest
-
-        def encoded(self, observations):
-            return encoding_of(rules, "cards").from_plain(
-                observations, np.asarray(self.venv.env_method("action_masks"))
-            )
-
-    space = gymnasium.spaces.Box(-np.inf, np.inf, (encoding_of(rules, "cards").observation_size,))
-    return Cards(RummyVecEnv(16, "greedy", rules=rules), space)
+    return RummyVecEnv(16, "greedy", rules=rules, encoding="cards")
 
 
 def network_for(rules):

@@ -55,6 +55,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
         ("ppo: {epoch: 5}", "'epochs'"),
         ("rules: {player: 3}", "'players'"),
         ("network: {kind: card}", "'cards'"),
+        ("ppo: {optimizer: sgd}", "adam, soap"),
         ("reward: wins", "'win'"),
         ("steps: many", "steps: .*integer"),
         ("steps: 1.5", "steps: .*integer"),
@@ -66,7 +67,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
         ("rules: {players: 7}", "players.*6"),
         ("opponents: []", "opponents is empty"),
         ("opponents: {greedy: -1}", "weight"),
-        ("version: 2", "upgrade rummy-env"),
+        ("version: 3", "upgrade rummy-env"),
         ("variants: [{rules: {players: 3}}]\nnetwork: {kind: mlp}", "one table size"),
         ("steps: 1\nsteps: 2", "twice"),
         ("- steps", "mapping"),
@@ -97,6 +98,21 @@ def test_settings_change_single_keys():
         parse_setting("steps")
 
 
+def test_a_setting_changes_one_place_and_not_the_callers_mapping():
+    shared = {"entropy": 0.5}
+    config = load_config({"ppo": shared, "imitation": shared}, {"ppo.entropy": 0.2, "ppo.epochs": 7})
+    assert (config.ppo.entropy, config.imitation.entropy, shared) == (0.2, 0.5, {"entropy": 0.5})
+    load_config({}, {"ppo": shared, "ppo.epochs": 7})
+    assert shared == {"entropy": 0.5}
+
+
+def test_our_keys_read_in_any_case_and_users_names_stay_exact():
+    settings = {"PPO.Learning-Rate": 0.5, "Rules.Ace-High": True, "Opponents.Greedy": 2}
+    config = load_config("Self_Play", settings)
+    assert (config.ppo.learning_rate, config.main_rules.ace_high) == (0.5, True)
+    assert config.opponents == load_config("self-play").opponents | {"Greedy": 2}
+
+
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
@@ -123,7 +139,7 @@ def test_the_docs_give_every_key_with_its_default():
     }
     defaults = {}
     for key, value in load_config({}).model_dump().items():
-        is_section = isinstance(value, dict) and key not in ("rules", "opponents")
+        is_section = isinstance(value, dict) and key not in ("rules", "opponents", "versions")
         defaults |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
     assert documented == defaults
 

@@ -10,16 +10,20 @@ import time
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 from small_runs import SMALL, outcome, rows
 
 from rummy_agents import load, resume, train
 from rummy_agents._cli import main
 from rummy_agents._support.folders import locked
+from rummy_agents._training.config import load_config
+from rummy_agents._training.run.checkpoints import load_checkpoint
 from rummy_agents._training.trainer import Trainer
 from rummy_env import InputError, Rules
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "run-v1"
+SAMPLES = Path(__file__).parents[1] / "samples"
 CONFIG = SMALL | {"steps": 7680, "variants": [{"rules": {"players": 3, "deals": 2}, "tables": 8}]}
+CONFIG |= {"overlap": True, "ppo": SMALL["ppo"] | {"optimizer": "soap", "final_entropy": 0}}
 UPDATE = 24 * 16
 
 
@@ -126,10 +130,23 @@ def test_a_run_that_cannot_go_on_says_why_and_is_left_alone(stopped):
         resume(stopped.parent)
 
 
-def test_a_stored_run_of_version_1_plays_and_resumes(tmp_path):
-    folder = shutil.copytree(SAMPLE, tmp_path / "run")
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+def test_a_stored_run_plays_and_resumes(tmp_path, sample):
+    folder = shutil.copytree(SAMPLES / sample, tmp_path / "run")
     assert load(folder, Rules(max_turns=30)).version.startswith("sha256:")
     before = rows(folder / "progress.csv")
     assert resume(folder).steps == 2048
     after = rows(folder / "progress.csv")
     assert len(before) == 5 and len(after) == 8 and after[:5] == before
+
+
+def test_a_checkpoint_of_version_1_gives_each_parameter_its_own_moments():
+    trainer = Trainer(load_config(SAMPLES / "run-v1" / "config.yaml"))
+    load_checkpoint(SAMPLES / "run-v1" / "checkpoints", trainer)
+    stored = safetensors.torch.load_file(next((SAMPLES / "run-v1" / "checkpoints").iterdir()))
+    names = [name for name, _ in trainer.network.named_parameters()]
+    assert names[:3] == ["card_in.weight", "context_in.weight", "context_in.bias"]
+    for index, (name, parameter) in enumerate(trainer.network.named_parameters()):
+        assert parameter.equal(stored[f"learner/{name}"])
+        assert trainer.optimizer.state[parameter]["exp_avg"].equal(stored[f"adam{index}/exp_avg"])
+    assert (trainer.steps, len(trainer.league.versions)) == (1280, 3)

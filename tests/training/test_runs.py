@@ -120,10 +120,10 @@ def test_imitation_and_reinforcement_each_improve_play():
 @pytest.mark.parametrize("kind", ["cards", "mlp"])
 def test_torch_free_play_picks_the_moves_that_torch_picks(kind):
     trainer = updated(started(**{"network.kind": kind}))
-    agent, batch = trainer.agent(), Batch(RULES, 256, seed=1)
+    agent, batch = trainer.agent(), Batch(RULES, 256, seed=1, encoding=trainer.network.encoding)
     step = batch.reset()
     for _ in range(30):
-        inputs, lists = torch.as_tensor(agent._encode(step.observations, step.masks)), legal_lists(step.masks)
+        inputs, lists = torch.as_tensor(step.observations), legal_lists(step.masks)
         with torch.no_grad():
             logits, values = listed(trainer.network, inputs, lists)
         chances, actions = logits.softmax(1).numpy(), lists[np.arange(256), logits.argmax(1)]
@@ -144,10 +144,18 @@ def test_self_play_serves_every_table_size_option_and_matches(tmp_path):
     trainer = updated(started(variants=variants, opponents="self", reward="win"))
     versions = [weights.digest for weights in trainer.league.versions]
     assert len(set(versions)) == 3 and versions[-1] == trainer.weights().digest
-    assert len({place.agent.version for place in trainer.league.places}) > 1
+    assert len({place.version.digest for place in trainer.league.places}) > 1
     trainer.weights().save(tmp_path / "all.safetensors")
     for rules in (Rules(max_turns=30, **values) for values in options):
         assert evaluate(load(tmp_path / "all.safetensors", rules), "greedy", rules, deals=2).deals == 2
+
+
+def test_a_variant_may_have_a_reward_of_its_own():
+    arena, paid = started(rules={}, variants=[{"reward": "win", "tables": 16}]).arena, []
+    for _ in range(40):
+        paid.append(arena.step(arena.moves_of(["greedy", "greedy"]))[1] / 3)
+    points, wins = (set(np.abs(half).ravel()) - {0} for half in np.split(np.array(paid), 2, axis=1))
+    assert wins == {1} and len(points) > 3
 
 
 def test_a_run_can_start_from_another(run):

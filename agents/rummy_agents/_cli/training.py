@@ -1,6 +1,5 @@
 """`rummy train`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 import rummy_agents
 from rummy_agents._support.yaml import parse_setting
 from rummy_env._support.checks import require
+from rummy_env._support.stderr import tell
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def train(
         Path | None, typer.Option(metavar="DIR", help="Go on with the run in this folder.")
     ] = None,
 ) -> None:
-    """Train an agent with MaskablePPO, and print how it does against the house bots."""
+    """Train an agent with PPO, and print how it does against the house bots."""
     from rummy_agents._training.run.stopping import Stopped
 
     try:
@@ -42,5 +42,5 @@ def train(
             overrides = dict(map(parse_setting, settings or ()))
             print(rummy_agents.train(config or "", out, seed, overrides, progress=True))
     except Stopped as stop:
-        print(stop, file=sys.stderr)
+        tell(str(stop))
         raise typer.Exit(128 + stop.signal) from None

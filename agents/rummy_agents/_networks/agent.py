@@ -1,25 +1,30 @@
 """A player made from weights."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rummy_agents._networks.arrays import CardNetwork, Mlp
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
+from rummy_agents._networks.sure_wins import keeping_a_win
 from rummy_agents._networks.weights import Header, Weights
 from rummy_env._games import encoding_of
 from rummy_env._players import Player, as_player, require_move
-from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import InputError, require
+from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.checks import InputError, require, require_extra
 from rummy_env._support.seeds import derive_seed
 from rummy_env.game import Game
 from rummy_env.rules import BaseRules
+
+if TYPE_CHECKING:
+    from rummy_agents._networks.own import OwnPlayer
 
 
 class LearnedAgent:
     """Both a policy over batches and an object with `act(game)`. It takes its best move unless `sample`.
 
     As a policy it takes the observations of its `encoding`. Under `cards`, plain ones serve as well.
+    One that takes every sure win needs plain ones, since only they show the table's melds.
     """
 
     is_policy = True
@@ -28,12 +33,8 @@ class LearnedAgent:
         self, weights: Weights, rules: BaseRules, name: str, seed: int = 0, sample: bool = False
     ) -> None:
         self.name, self.version, self.rules, self.sample = name, weights.digest, rules, sample
-        self.weights, self.encoding = weights, weights.encoding
-        self._network: CardNetwork | Mlp = (
-            CardNetwork(weights.tensors, rules)
-            if weights.header.network == "cards"
-            else Mlp(weights.tensors, rules, weights.header.activation, self.encoding)
-        )
+        self.weights, self._network = weights, _network_of(weights, rules)
+        self.encoding = "plain" if weights.header.takes_wins else weights.encoding
         self._random = np.random.default_rng(derive_seed(seed, "agent"))
         self._in_games: Player | None = None  # It remembers the later moves of a ranked step.
 
@@ -63,7 +64,8 @@ class LearnedAgent:
 
     def values(self, observations: Any, masks: Any) -> Floats:
         """What the player to move may expect from here: card points, unless it was trained on wins."""
-        return self._network.values(self._inputs(observations, masks)[0]) * self.weights.header.value_scale
+        _, inputs, lists = self._inputs(observations, masks)
+        return self._network.values(inputs, lists) * self.weights.header.value_scale
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_weights" in state:  # From release 0.1.0.
@@ -77,15 +79,18 @@ class LearnedAgent:
         return f"<agent {self.name} {self.version}>"
 
     def _logits(self, observations: Any, masks: Any) -> tuple[Numbers, Floats]:
-        inputs, masks = self._inputs(observations, masks)
-        lists = legal_lists(masks)
+        observations, inputs, lists = self._inputs(observations, masks)
         require((lists[:, 0] != NO_ACTION).all(), "A mask allows no action")
         logits = self._network.logits(inputs, lists)
         require(np.isfinite(logits).all(), f"The weights of {self.name} overflow: its outputs are not finite")
         logits[lists == NO_ACTION] = -np.inf
+        if self.weights.header.takes_wins:
+            keeps = keeping_a_win(observations, lists, self.rules)
+            logits[keeps.any(axis=1, keepdims=True) & ~keeps] = -np.inf
         return lists, logits
 
-    def _inputs(self, observations: Any, masks: Any) -> tuple[Floats, Flags]:
+    def _inputs(self, observations: Any, masks: Any) -> tuple[Floats, Floats, Numbers]:
+        """The checked observations, the network's inputs, and the legal moves."""
         own, plain = encoding_of(self.rules, self.encoding), encoding_of(self.rules)
         observations, masks = np.require(observations, np.float32, ["C", "W"]), np.asarray(masks, np.bool_)
         rows = len(masks) if masks.ndim == 2 else 0
@@ -96,11 +101,25 @@ class LearnedAgent:
                 f"encoding={own.name!r} it takes rows of {shapes[0][0][1]} and {shapes[0][1][1]} entries, "
                 f"not shapes {observations.shape} and {masks.shape}"
             )
-        if observations.shape[1] != own.observation_size:
-            return own.from_plain(observations, masks), masks
+        needed = encoding_of(self.rules, self.weights.encoding)
+        if observations.shape[1] != needed.observation_size:
+            return observations, needed.from_plain(observations, masks), legal_lists(masks)
         low, high = own.bounds
         require(
             low <= observations.min() and observations.max() <= high,
             f"An observation lies in [{low}, {high}]",
         )
-        return observations, masks
+        return observations, observations, legal_lists(masks)
+
+
+def _network_of(weights: Weights, rules: BaseRules) -> "CardNetwork | Mlp | OwnPlayer":
+    header = weights.header
+    require(not header.takes_wins or header.network == "cards", "only a card network can have takes_wins")
+    if header.network == "cards":
+        return CardNetwork(weights.tensors, rules)
+    if header.network == "mlp":
+        return Mlp(weights.tensors, rules, header.activation, weights.encoding)
+    require_extra("train", f"The network {header.network}", "torch")
+    from rummy_agents._networks.own import OwnPlayer
+
+    return OwnPlayer(header.network, weights.tensors, rules)

@@ -84,7 +84,7 @@ class Mlp(_Layers):
     def logits(self, inputs: Floats, lists: Numbers) -> Floats:
         return np.take_along_axis(self._stack("policy", inputs), lists, axis=1)
 
-    def values(self, inputs: Floats) -> Floats:
+    def values(self, inputs: Floats, lists: Numbers | None = None) -> Floats:
         return self._stack("value", inputs)[:, 0]
 
     def _stack(self, stack: str, x: Floats) -> Floats:
@@ -96,7 +96,8 @@ class Mlp(_Layers):
 class CardNetwork(_Layers):
     """One small network shared by the cards in play, and a context pooled from them.
 
-    A move's logit is the context's output for its kind, plus that of each of its cards.
+    A move's logit is the context's output for its kind, plus that of each of its cards. Rounding decides
+    between equal cards, so a change in the shape or order of a sum here changes released agents' moves.
     """
 
     def __init__(self, tensors: Tensors, rules: BaseRules) -> None:
@@ -122,7 +123,7 @@ class CardNetwork(_Layers):
         logits += np.bincount(moves, by_card.ravel()[outputs], lists.size).reshape(lists.shape)
         return logits
 
-    def values(self, inputs: Floats) -> Floats:
+    def values(self, inputs: Floats, lists: Numbers | None = None) -> Floats:
         return self._apply("value_out", self._relu("value_mid", self._trunk(inputs)[1]))[:, 0]
 
     def _trunk(self, inputs: Floats) -> tuple[Floats, Floats]:

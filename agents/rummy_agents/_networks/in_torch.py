@@ -1,6 +1,6 @@
 """The networks in torch. `arrays.py` has their twins in NumPy, for play.
 
-Learners call `listed(inputs, lists)`, which gives a logit for each listed move, and each row's value.
+Learners call `listed`, which gives a logit for each listed move, and each row's value.
 """
 
 import os
@@ -15,9 +15,11 @@ from torch import Tensor, nn
 
 from rummy_agents._networks.fused import CardLogits, PooledCards
 from rummy_agents._networks.moves import KINDS, NO_ACTION, legal_lists, move_cards
+from rummy_agents._networks.own import OwnNetwork
 from rummy_agents._networks.packing import packed
 from rummy_agents._networks.sparse import from_sparse_inputs, listed_outputs
 from rummy_agents._networks.weights import Header, Weights
+from rummy_agents._support.importing import import_attribute
 from rummy_env._games import POINTS_A_REWARD, encoding_of, rules_or_default, spec_of
 from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, NO_CARD, SLOTS
 from rummy_env._support.arrays import Flags, Numbers
@@ -32,6 +34,8 @@ class Mlp(nn.Module):
     """Stable-Baselines3's `MlpPolicy`, with its activation and its initial weights."""
 
     activation = "tanh"
+    encoding = "plain"
+    _kind = "mlp"
 
     def __init__(
         self, rules: BaseRules, layers: Sequence[int], generator: torch.Generator | None = None
@@ -65,7 +69,7 @@ class CardNetwork(nn.Module):
 
     __module__ = "rummy_agents.cardnet"
     activation = "relu"
-    encoding = "cards"
+    encoding = _kind = "cards"
 
     def __init__(
         self,
@@ -77,10 +81,8 @@ class CardNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self._rules = rules = rules_or_default(rules)
-        self._moves, self._input_size = (
-            move_cards(spec_of(rules).actions),
-            encoding_of(rules, "cards").observation_size,
-        )
+        self._moves = move_cards(spec_of(rules).actions)
+        self._input_size = encoding_of(rules, "cards").observation_size
         card = whole_number("card_width", card_width, 1, MAX_WIDTH)
         context = whole_number("context_width", context_width, 1, MAX_WIDTH)
         linear = partial(_linear, generator)
@@ -122,7 +124,7 @@ class CardNetwork(nn.Module):
         rules = self._rules if rules is None else rules_or_default(rules)
         require(rules.game == self._rules.game, f"This network is for {self._rules.game}, not {rules.game}")
         try:
-            weights = _weights(self, [rules], value_scale, 0)
+            weights = _weights(self, [rules], value_scale)
         except InputError as error:
             raise InputError(f"Cannot save this network: {error}") from None
         weights.save(Path(path))
@@ -180,7 +182,7 @@ class CardNetwork(nn.Module):
         return inputs, masks
 
 
-Network = Mlp | CardNetwork
+Network = Mlp | CardNetwork | OwnNetwork
 
 
 def build_network(
@@ -189,7 +191,9 @@ def build_network(
     generator = torch.Generator().manual_seed(seed % 2**63)
     if kind == "cards":
         return CardNetwork(rules, card_width, context_width, generator=generator)
-    return Mlp(rules, layers, generator)
+    if kind == "mlp":
+        return Mlp(rules, layers, generator)
+    return OwnNetwork(kind, import_attribute(kind), rules, seed % 2**63)
 
 
 def listed(network: Network, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
@@ -199,17 +203,27 @@ def listed(network: Network, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Te
 
 
 def weights_of(
-    network: Network, rules: Sequence[BaseRules], reward: str, reward_scale: float, steps: int
+    network: Network,
+    rules: Sequence[BaseRules],
+    reward: str,
+    reward_scale: float,
+    steps: int,
+    takes_wins: bool = False,
 ) -> Weights:
     """A copy of a network that has had `steps` steps under these rules, on scaled rewards."""
-    return _weights(network, rules, (POINTS_A_REWARD if reward == "points" else 1) / reward_scale, steps)
+    value_scale = (POINTS_A_REWARD if reward == "points" else 1) / reward_scale
+    return _weights(network, rules, value_scale, steps, takes_wins)
 
 
-def _weights(network: Network, rules: Sequence[BaseRules], value_scale: float, steps: int) -> Weights:
+def _weights(
+    network: Network, rules: Sequence[BaseRules], value_scale: float, steps: int = 0, takes_wins: bool = False
+) -> Weights:
     header = {
         "environment": spec_of(rules[0]).version,
         "rules": [one.to_dict() for one in rules],
-        "network": "cards" if isinstance(network, CardNetwork) else "mlp",
+        "network": network._kind,
+        "encoding": network.encoding,
+        "takes_wins": takes_wins,
         "activation": network.activation,
         "value_scale": value_scale,
         "steps": steps,

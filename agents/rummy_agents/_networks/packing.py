@@ -58,7 +58,7 @@ def _pack(
     for row in range(len(inputs)):
         for slot in range(SLOTS):
             card = int(inputs[row, slot])
-            if card == NO_CARD:
+            if not 0 <= card < NO_CARD:
                 break
             _copy(inputs[row, SLOTS + slot * CARD_INPUTS :], cards[size])
             links_before = links

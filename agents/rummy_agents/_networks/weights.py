@@ -22,6 +22,7 @@ from rummy_env.rules import BaseRules
 FORMAT = "rummy-env/weights"
 VERSION = 2  # Version 1 had no encoding and no checksum.
 MAX_BYTES = 2**30
+OWN_NETWORK = r"\w[\w.-]*:[\w.]+"  # The user's class, as module:attribute.
 
 _HEADER_KEY = "rummy-env"
 _MAX_HEADER = 2**20
@@ -30,11 +31,12 @@ _MAX_HEADER = 2**20
 class Header(Schema):
     environment: str
     rules: list[dict[str, Any]] = Field(min_length=1)  # Each set of rules that it was trained under.
-    network: Literal["cards", "mlp"]
-    encoding: Literal["plain", "cards", "ranked"] = "plain"  # Of an MLP. A card network has `cards`.
+    network: str = Field(pattern=rf"^(cards|mlp|{OWN_NETWORK})$")
+    encoding: Literal["plain", "cards", "ranked"] = "plain"  # A card network has `cards`, whatever this says.
     activation: str = "relu"
     value_scale: float = 1.0  # From the value output to card points, or to the reward if that is `win`.
     steps: int = Field(0, ge=0)
+    takes_wins: bool = False  # Whether its player never passes over a sure win.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,16 @@ class Weights:
     def digest(self) -> str:
         return f"sha256:{digest_of(self.tensors)[:16]}"
 
+    def require_storable(self) -> None:
+        """Nothing is written that could not be read again."""
+        size = sum(tensor.nbytes + 200 + len(name) for name, tensor in self.tensors.items())
+        size += len(self.header.model_dump_json(indent=4)) * 2
+        require(
+            size <= MAX_BYTES, f"The network is too large for a weights file, which holds {MAX_BYTES:,} bytes"
+        )
+
     def save(self, path: Path) -> None:
+        self.require_storable()
         header = self.header.model_dump()
         checksum = _checksum(header, self.tensors)
         write_tensors(
@@ -66,6 +77,7 @@ class Weights:
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
+        require(path.stat().st_size <= MAX_BYTES, f"the file is larger than the limit of {MAX_BYTES:,} bytes")
         tensors, header = read_tensors(path, FORMAT, VERSION)
         if "encoding" in header or "sha256" in header:
             checksum = header.pop("sha256", None)
@@ -112,7 +124,6 @@ def write_tensors(path: Path, tensors: dict[str, Any], header: dict[str, Any]) -
 
 def read_tensors(path: Path, form: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The tensors of one of our files, and its header less the format and version."""
-    require(path.stat().st_size <= MAX_BYTES, f"the file is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(_HEADER_KEY)

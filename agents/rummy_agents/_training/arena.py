@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env._games import encoding_of
 from rummy_env._players import LearnerTables, PlayerLike, Report, Turns, as_player
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.seeds import key_of
@@ -20,18 +19,14 @@ class Arena:
     def __init__(
         self,
         groups: Sequence[LearnerTables],
-        network: str,
         seed: int,
         reward_scale: float = 1,
         win_bonus: float = 0,
     ) -> None:
         self._win_bonus = np.float32(win_bonus)
         self.groups, self._seed, self._reward_scale = groups, seed, np.float32(reward_scale)
-        self._encoders = [
-            encoding_of(group.array.rules, "cards" if network == "cards" else "plain") for group in groups
-        ]
         self._ends = np.cumsum([group.array.size for group in groups])
-        self.size, self.input_size = int(self._ends[-1]), self._encoders[0].observation_size
+        self.size, self.input_size = int(self._ends[-1]), groups[0].array.observation_size
         self._totals = np.zeros(4)
 
     def reset(self) -> Floats:
@@ -79,10 +74,7 @@ class Arena:
         self._show([array.view(array.rows, array.movers(array.rows)) for array in arrays])
 
     def _show(self, views: list[tuple[Floats, Flags]]) -> None:
-        self.masks = _joined([masks for _, masks in views])
-        self.inputs = _joined(
-            [encode.from_plain(*view) for encode, view in zip(self._encoders, views, strict=True)]
-        )
+        self.inputs, self.masks = (_joined(list(arrays)) for arrays in zip(*views, strict=True))
 
     def _count(self, report: Report) -> None:
         ended = report.terminated.nonzero()[0]

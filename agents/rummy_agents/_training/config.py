@@ -1,10 +1,9 @@
 """The keys of a training config. `docs/training.md` explains each."""
 
-import copy
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -12,20 +11,22 @@ from rummy_agents._support.schema import Schema
 from rummy_agents._support.yaml import read_yaml
 from rummy_env._games import REWARDS, make_rules
 from rummy_env._players import thresholds
-from rummy_env._support.checks import InputError, one_of, require, shown, unknown
+from rummy_env._support.checks import InputError, one_of, require, shown, spelled, spelled_keys, unknown
 from rummy_env._support.files import check_version
-from rummy_env.rules import BaseRules
+from rummy_env.rules import BaseRules, spelled_options
 
-VERSION = 1
+VERSION = 2  # Version 1 had fewer keys, and is read as it was.
 SELF = "self"  # Among opponents: past versions of the learner.
 
 _MAX_STEPS = 10**12
+_KEYED_BY_USERS = ("opponents", "versions", "algorithms", "settings")
 
 
 def _spec(player: Any) -> Any:
     """A run folder keeps its config as text, so that another process can resume it."""
     is_live = callable(player) or hasattr(player, "act") or hasattr(player, "predict")
-    require(not is_live, "a config cannot keep a live player: give its name, its weights or module:attribute")
+    advice = "give its weights or module:attribute, or name it here and pass train(players={name: player})"
+    require(not is_live, f"a config cannot keep a live player: {advice}")
     return os.fspath(player) if isinstance(player, os.PathLike) else player
 
 
@@ -36,7 +37,9 @@ def _specs(players: Any) -> Any:
 
 
 def _options(rules: Any) -> Any:
-    return {} if rules is None else rules.to_dict() if isinstance(rules, BaseRules) else rules
+    if isinstance(rules, BaseRules):
+        return rules.to_dict()
+    return {} if rules is None else spelled_options(rules) if isinstance(rules, Mapping) else rules
 
 
 def _weighted(opponents: Any) -> Any:
@@ -59,17 +62,23 @@ def _choice(name: str, *known: str) -> BeforeValidator:
     return BeforeValidator(lambda value: one_of(name, value, known))
 
 
+def _network_kind(kind: Any) -> Any:
+    require(not callable(kind), "a config cannot keep a class: name it as module:attribute")
+    return kind if isinstance(kind, str) and ":" in kind else one_of("network", kind, ("cards", "mlp"))
+
+
 Opponents = Annotated[dict[str, float], BeforeValidator(_weighted), AfterValidator(_drawable)]
 Specs = Annotated[list[str], BeforeValidator(_specs)]
 Spec = Annotated[str, BeforeValidator(_spec)]
 Options = Annotated[dict[str, Any], BeforeValidator(_options)]
+Reward = Annotated[str, _choice("reward", *REWARDS)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Tables = Annotated[int, Field(ge=1, le=2**20)]
 
 
 class NetworkConfig(Schema):
-    kind: Annotated[Literal["cards", "mlp"], _choice("network", "cards", "mlp")] = "cards"
+    kind: Annotated[str, BeforeValidator(_network_kind)] = "cards"
     card_width: Width = 32
     context_width: Width = 96
     layers: list[Width] = Field([256, 256], max_length=16)
@@ -79,6 +88,7 @@ class PpoConfig(Schema):
     rollout: int = Field(32, ge=1, le=65_536)
     minibatch: int = Field(1024, ge=2)
     epochs: int = Field(2, ge=1, le=1000)
+    optimizer: Annotated[str, _choice("optimizer", "adam", "soap")] = "adam"
     learning_rate: float = Field(2e-3, gt=0, le=1)
     gamma: Share = 1.0
     gae_lambda: Share = 0.9
@@ -107,6 +117,7 @@ class Variant(Schema):
     """More tables, with some options changed."""
 
     rules: Options = Field({})
+    reward: Reward | None = None
     tables: Tables = 32
     opponents: Opponents | None = None
 
@@ -119,9 +130,10 @@ class EvalConfig(Schema):
 
 
 class Group(NamedTuple):
-    """Tables that share their rules and their opponents."""
+    """Tables that share their rules, their reward and their opponents."""
 
     rules: BaseRules
+    reward: str
     tables: int
     opponents: dict[str, float]
 
@@ -131,16 +143,19 @@ class Config(Schema):
     seed: int = Field(0, ge=0, lt=10**100)
     steps: int = Field(1_000_000, ge=1, le=_MAX_STEPS)
     rules: Options = Field({})
-    reward: Annotated[str, _choice("reward", *REWARDS)] = "points"
+    reward: Reward = "points"
     tables: Tables = 256
     opponents: Opponents = Field({"expert": 1.0})
     variants: list[Variant] = Field([], max_length=64)
     self_play: SelfPlayConfig = SelfPlayConfig()
     network: NetworkConfig = NetworkConfig()
+    takes_wins: bool = False
     start_from: Spec | None = None
     imitation: ImitationConfig = ImitationConfig()
     ppo: PpoConfig = PpoConfig()
     eval: EvalConfig = EvalConfig()
+    versions: dict[str, str] = Field({})
+    overlap: bool = False
     checkpoint_seconds: float = Field(60.0, ge=0)
     device: str = "cpu"
     threads: int = Field(1, ge=1, le=256)
@@ -150,7 +165,8 @@ class Config(Schema):
         main, *others = (group.rules for group in self.groups)
         require(all(rules.game == main.game for rules in others), "variants must be of the same game")
         same_size = all(rules.players == main.players for rules in others)
-        require(same_size or self.network.kind == "cards", "an mlp network serves one table size only")
+        require(same_size or self.network.kind != "mlp", "an mlp network serves one table size only")
+        require(self.network.kind == "cards" or not self.takes_wins, "takes_wins needs the card network")
         require(self.steps_an_update >= 2, "tables times ppo.rollout must be 2 or more")
         return self
 
@@ -158,10 +174,23 @@ class Config(Schema):
     def groups(self) -> list[Group]:
         return [
             Group(
-                make_rules(**self.rules | variant.rules), variant.tables, variant.opponents or self.opponents
+                make_rules(**self.rules | variant.rules),
+                variant.reward or self.reward,
+                variant.tables,
+                variant.opponents or self.opponents,
             )
             for variant in (Variant(tables=self.tables), *self.variants)
         ]
+
+    @property
+    def specs(self) -> list[str]:
+        """Every player that it names."""
+        opponents = [
+            *self.opponents,
+            *(name for variant in self.variants for name in variant.opponents or ()),
+        ]
+        start = [] if self.start_from is None else [self.start_from]
+        return list(dict.fromkeys([*opponents, *start, self.imitation.teacher, *self.eval.opponents]))
 
     @property
     def main_rules(self) -> BaseRules:
@@ -182,9 +211,11 @@ def shipped_configs() -> dict[str, Path]:
 def load_config(source: Any, overrides: Mapping[str, Any] | None = None) -> Config:
     """`source` is a mapping, a YAML file or a shipped name. Keys of `overrides` may be dotted."""
     values = config_values(source, shipped_configs())
-    for key, value in (overrides or {}).items():
-        set_dotted(values, key, value)
     try:
+        values = spelled_keys(values, Config.model_fields)
+        for key, value in (overrides or {}).items():
+            set_dotted(values, key, value)
+        values = spelled_keys(values, Config.model_fields)
         check_version(values.get("version", VERSION), VERSION)
         return Config.checked(values)
     except InputError as error:
@@ -193,13 +224,13 @@ def load_config(source: Any, overrides: Mapping[str, Any] | None = None) -> Conf
 
 def config_values(source: Any, shipped: Mapping[str, Path]) -> dict[str, Any]:
     if isinstance(source, Mapping):
-        return copy.deepcopy(dict(source))
+        return dict(source)
     require(
         isinstance(source, str | os.PathLike), f"A config is a name, a path or a mapping, not {shown(source)}"
     )
     name = os.fspath(source)
     if not os.path.isfile(name) and not Path(name).suffix:  # noqa: PTH113 - it takes any text
-        if name not in shipped:
+        if (name := spelled(name, shipped)) not in shipped:
             raise unknown("config", name, shipped, "; or a YAML file")
         return read_yaml(shipped[name], "config")
     if not os.path.exists(name) and Path(name).stem in shipped:  # noqa: PTH110
@@ -208,14 +239,15 @@ def config_values(source: Any, shipped: Mapping[str, Path]) -> dict[str, Any]:
 
 
 def set_dotted(values: dict[str, Any], key: str, value: Any) -> None:
-    *parents, last = str(key).split(".")
-    for parent in parents:
-        if values.get(parent) is None:
-            values[parent] = {}
-        elif parent == "opponents":
-            values[parent] = _weighted(values[parent])
-        elif parent == "rules":
-            values[parent] = _options(values[parent])
-        values = values[parent]
-        require(isinstance(values, dict), f"Cannot set {key}: {parent} has no keys under it")
-    values[last] = value
+    """Each mapping on the way is replaced by a copy, since it may be the caller's, or stand in two places."""
+    parts, parent = str(key).split("."), ""
+    for depth, part in enumerate(parts, 1):
+        part = part if parent in _KEYED_BY_USERS else spelled(part, values)
+        if depth == len(parts):
+            values[part] = value
+            return
+        inner, parent = values.get(part), spelled(part, ("rules", *_KEYED_BY_USERS))
+        inner = _weighted(inner) if parent == "opponents" else _options(inner) if parent == "rules" else inner
+        require(inner is None or isinstance(inner, Mapping), f"Cannot set {key}: {part} has no keys under it")
+        values[part] = dict(inner or {})
+        values = values[part]

@@ -1,37 +1,50 @@
 """Self-play: the learner's past versions, and which of them sit at each group of tables."""
 
-import numpy as np
+import copy
 
-from rummy_agents._networks.agent import LearnedAgent
+import numpy as np
+import torch
+from torch import Tensor
+
+from rummy_agents._networks.in_torch import Network, listed
+from rummy_agents._networks.moves import legal_lists
 from rummy_agents._networks.weights import Weights
 from rummy_agents._training.config import SelfPlayConfig
 from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env.rules import BaseRules
 
 
 class PastSelf:
-    """A policy that plays as one past version, for many tables at once."""
+    """A policy that draws its moves as one past version would, for many tables at once."""
 
     name = "self"
 
-    def __init__(self, rules: BaseRules) -> None:
-        self.rules = rules
-        self.agent: LearnedAgent
+    def __init__(self, network: Network) -> None:
+        self.encoding, self._network = network.encoding, copy.deepcopy(network)
+        self._device = next(network.parameters()).device
+        self.version: Weights | None = None
 
+    def become(self, version: Weights, seed: int) -> None:
+        if version is not self.version:
+            self._network.load_state_dict({name: torch.tensor(t) for name, t in version.tensors.items()})
+        self.version, self._random = version, np.random.default_rng(seed)
+
+    @torch.no_grad()
     def __call__(self, observations: Floats, masks: Flags) -> Numbers:
-        return self.agent(observations, masks)
+        lists = legal_lists(masks)
+        logits, _ = listed(self._network, torch.as_tensor(observations, device=self._device), lists)
+        return lists[np.arange(len(lists)), draw_places(logits, self._random)]
 
 
 class League:
     """The newest `pool` versions. Only a few play at a time, so that inference comes in large batches."""
 
-    def __init__(self, config: SelfPlayConfig) -> None:
-        self.config = config
+    def __init__(self, config: SelfPlayConfig, network: Network) -> None:
+        self.config, self._network = config, network
         self.versions: list[Weights] = []
         self.places: list[PastSelf] = []
 
-    def new_places(self, rules: BaseRules) -> list[PastSelf]:
-        places = [PastSelf(rules) for _ in range(self.config.seated)]
+    def new_places(self) -> list[PastSelf]:
+        places = [PastSelf(self._network) for _ in range(self.config.seated)]
         self.places += places
         return places
 
@@ -43,4 +56,10 @@ class League:
         """Draw a version for each place: half the time the newest, and otherwise any."""
         for place in self.places:
             version = self.versions[-1 if random.random() < 0.5 else random.integers(len(self.versions))]
-            place.agent = LearnedAgent(version, place.rules, "self", int(random.integers(2**62)), sample=True)
+            place.become(version, int(random.integers(2**62)))
+
+
+def draw_places(logits: Tensor, random: np.random.Generator) -> Numbers:
+    """A place in each row, by the softmax of the logits."""
+    sums = logits.softmax(1).cpu().numpy().cumsum(axis=1)
+    return (sums < random.random((len(sums), 1), np.float32) * sums[:, -1:]).sum(axis=1)

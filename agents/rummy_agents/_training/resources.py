@@ -26,7 +26,7 @@ def limited_threads(threads: int) -> Iterator[None]:
             _limits.enter_context(threadpool_limits(1, "blas"))
             _limits.callback(torch.set_num_threads, before)
         _runs += 1
-        torch.set_num_threads(threads)
+        use_threads(threads)
     try:
         yield
     finally:
@@ -35,6 +35,12 @@ def limited_threads(threads: int) -> Iterator[None]:
             _runs -= 1
             if _runs == 0:
                 _limits.close()
+
+
+def use_threads(threads: int) -> None:
+    """For the calling thread. At a thread's first use, torch gives it the number that any other set last."""
+    torch.get_num_threads()
+    torch.set_num_threads(threads)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """The training loop: play a rollout, then learn from it, by imitation at first and by PPO after that."""
 
+import copy
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +10,18 @@ import torch
 from torch import Tensor
 
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.in_torch import build_network, listed, weights_of
+from rummy_agents._networks.in_torch import Network, build_network, listed, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentPool
-from rummy_agents._players.loading import load, resolve_opponents
+from rummy_agents._players.loading import resolve_opponents
 from rummy_agents._training.arena import Arena
 from rummy_agents._training.config import SELF, Config, Group
-from rummy_agents._training.league import League
-from rummy_agents._training.optimizers import descend
-from rummy_agents._training.resources import keep_freed_memory, limited_threads, usable_device
-from rummy_env._games import REWARDS
+from rummy_agents._training.league import League, draw_places
+from rummy_agents._training.optimizers import descend, make_optimizer
+from rummy_agents._training.resources import keep_freed_memory, limited_threads, usable_device, use_threads
+from rummy_agents._training.roster import Roster
+from rummy_env._games import REWARDS, encoding_of
 from rummy_env._players import LearnerTables, PlayerLike
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import InputError, require
@@ -42,28 +45,29 @@ class Rollout(NamedTuple):
 
 
 class Trainer:
-    """An update depends only on the weights, the optimiser, the league, the tables and the step count.
+    """An update depends only on the weights, the optimiser, the league, the tables, `ahead` and `steps`.
 
     Every generator is seeded afresh from the step count, so a checkpoint needs to hold nothing else.
     `opponents` are live players, with or without weights, to take the place of the config's.
     """
 
-    def __init__(self, config: Config, opponents: AgentPool | None = None) -> None:
-        self.config, self.steps = config, 0
-        self.league = League(config.self_play)
+    def __init__(
+        self, config: Config, opponents: AgentPool | None = None, roster: Roster | None = None
+    ) -> None:
+        self.config, self.roster, self.steps = config, roster or Roster(config), 0
+        self.ahead: Rollout | None = None  # With `overlap`: played already, for the next update.
+        self._device, seed = usable_device(config.device), derive_seed(config.seed, "network")
+        self.network = build_network(config.main_rules, seed, **config.network.model_dump()).to(self._device)
+        self.optimizer = make_optimizer(config.ppo.optimizer, self.network.parameters())
+        self._require_fit()
+        self.league = League(config.self_play, self.network)
         self._stateful: list[Any] = []
         self._teachers = [self._player(config.imitation.teacher, group) for group in config.groups]
         history = config.imitation.steps > 0 and getattr(self._teachers[0], "needs_history", False)
         groups = [self._seat(group, opponents, history) for group in config.groups]
         ppo = config.ppo
-        self.arena = Arena(groups, config.network.kind, config.seed, ppo.reward_scale, ppo.win_bonus)
-        rollout = f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout)"
-        require_memory(4 * config.steps_an_update * self.arena.input_size, rollout)
+        self.arena = Arena(groups, config.seed, ppo.reward_scale, ppo.win_bonus)
         keep_freed_memory()
-        self._inputs = np.empty((ppo.rollout, self.arena.size, self.arena.input_size), np.float32)
-        self._device, seed = usable_device(config.device), derive_seed(config.seed, "network")
-        self.network = build_network(config.main_rules, seed, **config.network.model_dump()).to(self._device)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
 
     def start(self) -> None:
         """Begin a new run, where a resumed one would be restored from a checkpoint."""
@@ -72,12 +76,19 @@ class Trainer:
         self.league.add(self.weights())
         self._reseed()
         self.arena.reset()
+        with torch.no_grad():  # So that a faulty network of the user's shows now.
+            listed(self.network, self._tensor(self.arena.inputs), legal_lists(self.arena.masks))
 
     def update(self) -> dict[str, Any]:
         """Play `ppo.rollout` steps at every table and learn from them. Gives a row of the log."""
         random, imitating = self._reseed(), self.is_imitating
-        rollout = self._play(random)
-        figures = self._imitate(rollout, random) if imitating else self._reinforce(rollout, random)
+        rollout, self.ahead = self.ahead or self._play(self.network, random), None
+        if imitating:
+            figures = self._imitate(rollout, random)
+        elif self.config.overlap and self.steps + self.config.steps_an_update < self.config.steps:
+            figures = self._reinforce_and_play_on(rollout, random)
+        else:
+            figures = self._reinforce(rollout, random)
         self.steps += self.config.steps_an_update
         finite = all(parameter.isfinite().all() for parameter in self.network.parameters())
         require(
@@ -91,27 +102,28 @@ class Trainer:
         return {"steps": self.steps, "stage": stage, **self.arena.take_totals(), **figures}
 
     @torch.no_grad()
-    def _play(self, random: np.random.Generator) -> Rollout:
+    def _play(self, network: Network, random: np.random.Generator) -> Rollout:
         """The network draws its moves, or in imitation the teacher chooses them."""
         arena, ppo, steps = self.arena, self.config.ppo, []
+        inputs = np.empty((ppo.rollout, arena.size, arena.input_size), np.float32)
         for time in range(ppo.rollout):
-            self._inputs[time], lists = arena.inputs, legal_lists(arena.masks)
-            logits, values = self._ask(arena.inputs, lists)
+            inputs[time], lists = arena.inputs, legal_lists(arena.masks)
+            logits, values = listed(network, self._tensor(arena.inputs), lists)
             if self.is_imitating:
                 places = (lists == arena.moves_of(self._teachers)[:, None]).argmax(axis=1)
             else:
-                places = _draw(logits.softmax(1).cpu().numpy(), random)
+                places = draw_places(logits, random)
             chosen = np.arange(arena.size), places
             _, rewards, ended = arena.step(lists[chosen])
             log_chances = logits.log_softmax(1).cpu().numpy()[chosen]
             steps.append((lists, places, log_chances, values.cpu().numpy(), rewards, ended))
-        last_values = self._ask(arena.inputs, legal_lists(arena.masks))[1].cpu().numpy()
+        last_values = listed(network, self._tensor(arena.inputs), legal_lists(arena.masks))[1].cpu().numpy()
 
         all_lists, *columns = zip(*steps, strict=True)
         places, log_chances, estimates, rewards, ended = map(np.array, columns)
         advantages = estimate_advantages(rewards, ended, estimates, last_values, ppo.gamma, ppo.gae_lambda)
         flat: Any = (column.ravel() for column in (places, log_chances, advantages, advantages + estimates))
-        return Rollout(self._inputs.reshape(-1, arena.input_size), _stacked(all_lists), *flat)
+        return Rollout(inputs.reshape(-1, arena.input_size), _stacked(all_lists), *flat)
 
     def _reinforce(self, rollout: Rollout, random: np.random.Generator) -> dict[str, float]:
         """PPO. The learning rate falls to 0 over the run, and the entropy bonus to `final_entropy`."""
@@ -136,6 +148,14 @@ class Trainer:
         spread = float(rollout.returns.var()) or float("nan")
         return means | {"explained_variance": 1 - float(rollout.advantages.var()) / spread}
 
+    def _reinforce_and_play_on(self, rollout: Rollout, random: np.random.Generator) -> dict[str, float]:
+        """Learn on a second thread, while a copy of the network as it was plays the next rollout."""
+        player, (shuffles,) = copy.deepcopy(self.network), random.spawn(1)
+        with ThreadPoolExecutor(1, initializer=use_threads, initargs=(self.config.threads,)) as second:
+            learning = second.submit(self._reinforce, rollout, shuffles)
+            self.ahead = self._play(player, random)
+            return learning.result()
+
     def _imitate(self, rollout: Rollout, random: np.random.Generator) -> dict[str, float]:
         """Learn the teacher's moves, and what they earn."""
         ppo, imitation, figures = self.config.ppo, self.config.imitation, []
@@ -149,14 +169,11 @@ class Trainer:
 
     def _review(self, batch: Rollout) -> tuple[Tensor, Tensor, Tensor]:
         """Under the present weights: each played move's log chance, the entropy, and the value's loss."""
-        logits, values = self._ask(batch.inputs, batch.lists)
+        logits, values = listed(self.network, self._tensor(batch.inputs), batch.lists)
         log_chances = logits.log_softmax(1)
         entropy = -(logits.softmax(1) * log_chances).sum() / len(logits)
         value_loss = (values - self._tensor(batch.returns)).square().mean()
         return log_chances.gather(1, self._tensor(batch.places)[:, None])[:, 0], entropy, value_loss
-
-    def _ask(self, inputs: Floats, lists: Numbers) -> tuple[Tensor, Tensor]:
-        return listed(self.network, self._tensor(inputs), lists)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self._device)
@@ -175,10 +192,32 @@ class Trainer:
 
     def weights(self) -> Weights:
         config, rules = self.config, [group.rules for group in self.config.groups]
-        return weights_of(self.network, rules, config.reward, config.ppo.reward_scale, self.steps)
+        return weights_of(
+            self.network, rules, config.reward, config.ppo.reward_scale, self.steps, config.takes_wins
+        )
 
     def agent(self, name: str = "learner") -> LearnedAgent:
         return LearnedAgent(self.weights(), self.config.main_rules, name)
+
+    def _require_fit(self) -> None:
+        config, weights = self.config, self.weights()
+        own, *others = (encoding_of(group.rules, self.network.encoding) for group in config.groups)
+        same_size = all(other.observation_size == own.observation_size for other in others)
+        require(same_size, f"A network on the encoding {own.name} serves one table size only")
+        require(
+            own.has_true_actions or not config.imitation.steps, "A ranked network cannot imitate a teacher"
+        )
+        weights.require_storable()
+        rollouts = 4 * (1 + config.overlap) * config.steps_an_update * own.observation_size
+        require_memory(rollouts, f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout)")
+        # The gradients, the optimiser, the kept weights and the league; and all again in a checkpoint.
+        versions = (
+            min(config.self_play.pool, config.steps // config.self_play.every + 1)
+            if SELF in config.specs
+            else 0
+        )
+        copies = 2 * (6 + versions) * sum(tensor.nbytes for tensor in weights.tensors.values())
+        require_memory(rollouts + copies, "This network, with its optimiser and past versions,")
 
     def _reseed(self) -> np.random.Generator:
         random = np.random.default_rng(derive_seed(self.config.seed, f"update {self.steps}"))
@@ -188,7 +227,7 @@ class Trainer:
         return random
 
     def _player(self, spec: str, group: Group) -> Agent:
-        player = load(spec, group.rules, derive_seed(self.config.seed, "opponents"))
+        player = self.roster.player(spec, group.rules, derive_seed(self.config.seed, "opponents"))
         if hasattr(player, "seek"):
             self._stateful.append(player)
         return player
@@ -198,13 +237,20 @@ class Trainer:
         if live is not None:
             opponents += resolve_opponents(live, group.rules, self.config.seed)
         for spec, weight in group.opponents.items() if live is None else ():
-            players = self.league.new_places(group.rules) if spec == SELF else [self._player(spec, group)]
+            players = self.league.new_places() if spec == SELF else [self._player(spec, group)]
             opponents += [(player, weight / len(players)) for player in players]
-        reward = REWARDS.index(self.config.reward)
-        return LearnerTables(group.rules, group.tables, opponents, reward=reward, history=history)
+        reward = REWARDS.index(group.reward)
+        return LearnerTables(
+            group.rules,
+            group.tables,
+            opponents,
+            reward=reward,
+            history=history,
+            encoding=self.network.encoding,
+        )
 
     def _copy_weights(self, spec: str) -> None:
-        agent = load(spec, self.config.main_rules)
+        agent = self.roster.player(spec, self.config.main_rules)
         if not isinstance(agent, LearnedAgent):
             raise InputError(f"start_from needs weights, and {spec} has none")
         theirs, ours = agent.weights, self.weights()
@@ -212,6 +258,7 @@ class Trainer:
             {name: tensor.shape for name, tensor in weights.tensors.items()} for weights in (theirs, ours)
         ]
         fits = shapes[0] == shapes[1] and theirs.header.activation == ours.header.activation
+        fits = fits and theirs.encoding == ours.encoding
         require(fits, f"start_from: the network of {spec} is not of the kind and widths in this config")
         self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in theirs.tensors.items()})
 
@@ -226,12 +273,6 @@ def estimate_advantages(
         later = rewards[time] + goes_on * (next_values + gae_lambda * later) - values[time]
         advantages[time], next_values = later, values[time]
     return advantages
-
-
-def _draw(chances: Floats, random: np.random.Generator) -> Numbers:
-    """A place in each row, with these chances."""
-    sums = chances.cumsum(axis=1)
-    return (sums < random.random((len(sums), 1), np.float32) * sums[:, -1:]).sum(axis=1)
 
 
 def _stacked(lists: tuple[Numbers, ...]) -> Numbers:

@@ -10,7 +10,7 @@ from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.in_torch import build_network, listed, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._training.arena import Arena
-from rummy_env._games import REWARDS, spec_of
+from rummy_env._games import REWARDS, encoding_of
 from rummy_env._players import LearnerTables
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import require
@@ -23,11 +23,14 @@ ILLEGAL = -1e8  # The value of a move that the mask forbids.
 class MaskedArena(Arena):
     """Each row of inputs ends with its mask, eight actions to a number, so any buffer keeps the masks too."""
 
-    def __init__(self, trial: Trial, settings: ValueSettings) -> None:
+    def __init__(self, trial: Trial, settings: ValueSettings, encoding: str) -> None:
         task, self._trial = trial.task, trial
         reward = REWARDS.index(task.reward)
-        tables = LearnerTables(task.rules, settings.tables, trial.opponents(), reward=reward)
-        super().__init__([tables], settings.network.kind, trial.seed, settings.reward_scale)
+        tables = LearnerTables(
+            task.rules, settings.tables, trial.opponents(), reward=reward, encoding=encoding
+        )
+        trial._encodings = {*trial._encodings, encoding}
+        super().__init__([tables], trial.seed, settings.reward_scale)
 
     def reset(self) -> Floats:
         return self._with_masks(super().reset())
@@ -50,9 +53,9 @@ class ActionValues(nn.Module):
     def __init__(self, trial: Trial, settings: ValueSettings) -> None:
         super().__init__()
         self._task, self._settings = trial.task, settings
-        self._actions = len(spec_of(trial.task.rules).actions)
         seed = derive_seed(trial.seed, "network")
         self.network = build_network(trial.task.rules, seed, **settings.network.model_dump())
+        self._actions = encoding_of(trial.task.rules, self.network.encoding).action_count
 
     def listed(self, rows: Tensor) -> tuple[Numbers, Tensor]:
         """Each row's legal moves, and their values."""

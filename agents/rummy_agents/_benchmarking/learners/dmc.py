@@ -54,7 +54,8 @@ class Episodes:
 
 def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
     settings, random = DmcSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dmc"))
-    arena, values = MaskedArena(trial, settings), ActionValues(trial, settings)
+    values = ActionValues(trial, settings)
+    arena = MaskedArena(trial, settings, values.network.encoding)
     optimizer = torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
     episodes, rows = Episodes(settings.gamma), arena.reset()
     while trial.steps_left >= settings.tables * settings.rollout:

@@ -73,7 +73,8 @@ def targets(frozen: ActionValues, sample: Sample) -> Tensor:
 
 def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
     settings, random = DqnSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dqn"))
-    arena, values = MaskedArena(trial, settings), ActionValues(trial, settings)
+    values = ActionValues(trial, settings)
+    arena = MaskedArena(trial, settings, values.network.encoding)
     frozen, optimizer = copy.deepcopy(values), torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
     rows, steps, steps_an_update = arena.reset(), 0, settings.tables * settings.rollout
     replay, refresh = (

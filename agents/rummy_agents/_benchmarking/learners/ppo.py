@@ -16,6 +16,7 @@ def learn(trial: Trial, **settings: Any) -> Iterator[LearnedAgent]:
     keys |= {"seed": trial.seed, "steps": task.steps, "rules": task.rules.to_dict(), "reward": task.reward}
     config = Config.checked(keys)
     trainer = Trainer(config, trial.opponents())
+    trial._encodings = {*trial._encodings, trainer.network.encoding}
     trainer.start()
     while trial.steps_left >= config.steps_an_update:
         trial.spend(config.steps_an_update)

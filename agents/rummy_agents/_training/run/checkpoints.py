@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 import torch
 
+from rummy_agents._networks.moves import NO_ACTION
 from rummy_agents._networks.weights import Header, Weights, digest_of, read_tensors, write_tensors
-from rummy_agents._training.trainer import Trainer
+from rummy_agents._training.optimizers import blank_state
+from rummy_agents._training.trainer import Rollout, Trainer
 from rummy_env._support.checks import InputError, require
 from rummy_env._support.files import NewerVersionError
 
 FORMAT = "rummy-env/checkpoint"
-VERSION = 1
+VERSION = 2  # Version 1 had no rollout played ahead, and Adam's state only.
 KEPT = 2
 
-_MAX_STATE = 2**31
-_FREE_TO_CHANGE = {"checkpoint_seconds", "device", "threads"}
+_STATE_BYTES, _BYTES_A_TABLE = 2**31, 2**14  # The most that the unpacked state may take.
+_FREE_TO_CHANGE = {"version", "checkpoint_seconds", "device", "threads"}
 
 
 @dataclass
@@ -40,6 +42,8 @@ def save_checkpoint(folder: Path, trainer: Trainer, journal: Journal) -> None:
     tensors = {f"{who}/{name}": t for who, weights in networks.items() for name, t in weights.tensors.items()}
     for index, moments in trainer.optimizer.state_dict()["state"].items():
         tensors |= {f"adam{index}/{name}": value.cpu().numpy() for name, value in moments.items()}
+    if trainer.ahead:
+        tensors |= {f"ahead/{name}": column for name, column in trainer.ahead._asdict().items()}
     state = {
         "config": trainer.config.model_dump(exclude=_FREE_TO_CHANGE),
         "networks": {who: weights.header.model_dump() for who, weights in networks.items()},
@@ -77,7 +81,8 @@ def load_checkpoint(folder: Path, trainer: Trainer) -> Journal | None:
             bad.replace(bad.with_suffix(".damaged"))
         return journal
     require(
-        not damaged, f"{next(iter(damaged.values()), '')}. No other is whole; remove {folder} to start again"
+        not damaged,
+        f"{next(iter(damaged.values()), '')}. No other is whole: start a new run from its weights",
     )
     return None
 
@@ -86,7 +91,9 @@ def _restore(tensors: dict[str, Any], trainer: Trainer) -> Journal:
     def under(prefix: str) -> dict[str, Any]:
         return {name.partition("/")[2]: t for name, t in tensors.items() if name.startswith(f"{prefix}/")}
 
-    state = json.loads(zlib.decompressobj().decompress(tensors["state"].tobytes(), _MAX_STATE))
+    limit = _STATE_BYTES + _BYTES_A_TABLE * trainer.arena.size
+    state = json.loads(zlib.decompressobj().decompress(tensors["state"].tobytes(), limit))
+    state["config"].setdefault("versions", trainer.config.versions)
     then, now = (c.model_dump() for c in (type(trainer.config).checked(state["config"]), trainer.config))
     changed = [key for key in now if key not in _FREE_TO_CHANGE and then[key] != now[key]]
     require(not changed, f"config.yaml has changed since, in {', '.join(changed)}")
@@ -95,18 +102,41 @@ def _restore(tensors: dict[str, Any], trainer: Trainer) -> Journal:
     learner = networks.pop("learner")
     trainer.steps = learner.header.steps
     trainer.network.load_state_dict({name: torch.tensor(t) for name, t in learner.tensors.items()})
-    adam = trainer.optimizer.state_dict()
-    for index in adam["param_groups"][0]["params"]:
-        adam["state"][index] = {name: torch.tensor(t) for name, t in under(f"adam{index}").items()}
-    adam["state"] = {index: moments for index, moments in adam["state"].items() if moments}
-    trainer.optimizer.load_state_dict(adam)
-    for parameter, moments in trainer.optimizer.state.items():
-        fits = moments["exp_avg"].shape == moments["exp_avg_sq"].shape == parameter.shape
-        require(fits and moments["step"].numel() == 1, "its optimiser is for another network")
+    moments = [under(f"adam{index}") for index, _ in enumerate(trainer.network.parameters())]
+    _restore_optimizer(trainer.optimizer, moments)
     trainer.league.versions = [networks.pop(who) for who in list(networks) if who.startswith("league")]
     trainer.arena.restore(state["arena"])
+    trainer.ahead = _checked(Rollout(**under("ahead")), trainer) if under("ahead") else None
     require(set(networks) <= {"best", "start"}, "it holds unknown weights")
     return Journal(state["updates"], state["evaluations"], networks, state["best_points"])
+
+
+def _restore_optimizer(optimizer: torch.optim.Optimizer, moments: list[dict[str, Any]]) -> None:
+    stored = optimizer.state_dict()
+    for index, (parameter, own) in enumerate(zip(optimizer.param_groups[0]["params"], moments, strict=True)):
+        if own:
+            shapes = [
+                {name: t.shape for name, t in one.items()} for one in (own, blank_state(optimizer, parameter))
+            ]
+            require(shapes[0] == shapes[1], "its optimiser is for another network")
+            stored["state"][index] = {name: torch.tensor(t) for name, t in own.items()}
+    optimizer.load_state_dict(stored)
+
+
+def _checked(rollout: Rollout, trainer: Trainer) -> Rollout:
+    """Its moves go to compiled code, which checks no bounds."""
+    steps, (inputs, lists), columns = trainer.config.steps_an_update, rollout[:2], rollout[2:]
+    fits = inputs.shape == (steps, trainer.arena.input_size) and lists.ndim == 2 and len(lists) == steps
+    fits = fits and lists.dtype == np.int64 and all(np.shape(column) == (steps,) for column in columns)
+    require(
+        fits and NO_ACTION <= lists.min() <= lists.max() < trainer.arena.masks.shape[1],
+        "it holds a rollout of another shape",
+    )
+    return rollout
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return bool(_newest_first(folder))
 
 
 def _newest_first(folder: Path) -> list[Path]:

@@ -25,5 +25,6 @@ def draw_curve(path: Path, evaluations: list[dict[str, Any]], imitation_steps: i
     axes.set(xlabel="steps", ylabel="net points a hand, with 95% intervals", xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    if evaluations or imitation_steps:
+        axes.legend(frameon=False)
     save_figure(figure, path)

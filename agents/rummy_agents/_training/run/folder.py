@@ -1,15 +1,19 @@
 """What a run folder says about how it was started."""
 
 import json
+import os
 import platform
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
-import yaml
-
 from rummy_agents._support.folders import require_empty
 from rummy_agents._support.result_files import RUN
+from rummy_agents._support.yaml import yaml_text
+from rummy_agents._training.config import VERSION as CONFIG_VERSION
 from rummy_agents._training.config import Config
 from rummy_agents._training.run.stopping import resume_command
 from rummy_env import __version__
@@ -18,11 +22,11 @@ from rummy_env._support.checks import InputError, require
 from rummy_env._support.files import parse_document, read_text, write_atomically
 
 FORMAT = "rummy-env/run"
-VERSION = 1
+VERSION = 2  # Version 1 had no `started_in`.
 CONFIG = "config.yaml"
 
 _MAX_ABOUT = 2**20
-_LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium")
+_LIBRARIES = ("numpy", "numba", "torch")
 
 
 def require_unused(folder: Path) -> None:
@@ -33,19 +37,38 @@ def require_unused(folder: Path) -> None:
     require_empty(folder)
 
 
-def write_config(folder: Path, config: Config) -> None:
+@contextmanager
+def side_file(path: Path, warn: bool = True) -> Iterator[None]:
+    """A file that the run can do without."""
+    try:
+        yield
+    except OSError as error:
+        if warn:
+            warnings.warn(f"Cannot write {path}: {error.strerror}. The run goes on", stacklevel=3)
+
+
+def config_text(config: Config) -> str:
     """With every default written out, so that later releases read the same run from it."""
-    write_atomically(folder / CONFIG, yaml.safe_dump(config.model_dump(), sort_keys=False))
+    return yaml_text(config.model_dump() | {"version": CONFIG_VERSION})
+
+
+def started_in(folder: Path) -> Path | None:
+    """The folder that the run's relative paths start from, if that is known and is not the current one."""
+    if not (folder / RUN).exists():
+        return None
+    try:
+        about = parse_document(read_text(folder / RUN, "file", _MAX_ABOUT), FORMAT, VERSION, _MAX_ABOUT)
+    except InputError as error:
+        raise InputError(f"Cannot read {folder / RUN}: {error}") from None
+    way = about.get("started_in")
+    origin = Path(os.path.normpath(folder.resolve() / way)) if isinstance(way, str) else None
+    return None if origin == Path.cwd() else origin
 
 
 def describe(folder: Path, config: Config) -> None:
-    """Write how the run was started, or check that this release can read it."""
-    if (folder / RUN).exists():
-        try:
-            parse_document(read_text(folder / RUN, "file", _MAX_ABOUT), FORMAT, VERSION, _MAX_ABOUT)
-        except InputError as error:
-            raise InputError(f"Cannot read {folder / RUN}: {error}") from None
-        return
+    """Write how the run was started. The way back to here is relative, so the two can move together."""
+    same_drive = Path.cwd().anchor == folder.resolve().anchor
+    way = os.path.relpath(Path.cwd(), folder.resolve()) if same_drive else Path.cwd()
     versions = {"rummy-env": __version__, "python": platform.python_version()}
     about = {
         "format": FORMAT,
@@ -53,6 +76,7 @@ def describe(folder: Path, config: Config) -> None:
         "environment": spec_of(config.main_rules).version,
         "seed": config.seed,
         "command": [Path(sys.argv[0]).name, *sys.argv[1:]],
+        "started_in": Path(way).as_posix(),
         "system": f"{platform.system()} {platform.machine()}",
         "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
     }

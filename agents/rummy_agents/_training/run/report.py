@@ -10,11 +10,14 @@ from rummy_agents._evaluation.intervals import Ratio
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.weights import Weights
 from rummy_agents._training.config import Config
+from rummy_agents._training.roster import Roster
+from rummy_agents._training.run.folder import side_file
 from rummy_env._games import spec_of
 from rummy_env._support.files import write_atomically
 
 FORMAT = "rummy-env/report"
 VERSION = 1
+REPORT = "report.json"
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Run:
         return "\n".join(lines)
 
 
-def make_report(folder: Path, config: Config, steps: int, kept: dict[str, Weights]) -> Run:
+def make_report(folder: Path, config: Config, roster: Roster, steps: int, kept: dict[str, Weights]) -> Run:
     rules = config.main_rules
     run = Run(folder, steps, kept["best"].header.steps, {}, {}, {})
     widest = spec_of(rules).forfeit_points(rules) * rules.players
@@ -52,14 +55,17 @@ def make_report(folder: Path, config: Config, steps: int, kept: dict[str, Weight
         points = {}
         for name, results in (("best", run.results), ("start", run.start_results)):
             if name in kept:
-                duel = Duel(LearnedAgent(kept[name], rules, name), opponent, rules, config.seed)
+                duel = Duel(
+                    LearnedAgent(kept[name], rules, name), roster.source(opponent), rules, config.seed
+                )
                 points[name] = duel.points_a_hand(config.eval.final_deals)
                 results[opponent] = duel.result()
         if "start" in points:
             gain = Ratio(-widest, widest)
             gain.add(points["best"] - points["start"], 1)
             run.added[opponent] = (gain.value, *gain.ci95)
-    write_atomically(folder / "report.json", json.dumps(_document(run), indent=2) + "\n")
+    with side_file(folder / REPORT):
+        write_atomically(folder / REPORT, json.dumps(_document(run), indent=2) + "\n")
     return run
 
 

@@ -7,6 +7,7 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,20 +25,26 @@ def resume_command(folder: Path) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-@contextmanager
-def deferred_signals() -> Iterator[list[int]]:
-    """Gives a list that a first signal is added to. A second one interrupts at once."""
-    received: list[int] = []
+@dataclass
+class Signals:
+    """While `deferred`, a first signal is only noted. Any other interrupts at once."""
 
-    def note(number: int, frame: Any) -> None:
-        if received:
+    received: int = 0
+    deferred: bool = True
+
+    def note(self, number: int, frame: Any) -> None:
+        at_once, self.received = self.received or not self.deferred, number
+        if at_once:
             raise KeyboardInterrupt
-        received.append(number)
 
+
+@contextmanager
+def watched_signals() -> Iterator[Signals]:
+    signals = Signals()
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, note) for number in numbers}
+    before = {number: signal.signal(number, signals.note) for number in numbers}
     try:
-        yield received
+        yield signals
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
