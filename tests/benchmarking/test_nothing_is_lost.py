@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -130,7 +131,9 @@ def test_a_stopped_exploit_says_so_and_can_be_run_again(own_module, rummy):
 def test_sigterm_ends_every_process_of_a_comparison(own_module):
     own_module(BOTS)
     words = ["compare", "baselines", "--set", "seeds=1", "--set", "algorithms={w: mine:spawns}", "--out", "é"]
-    variables = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    variables = os.environ | {"LC_ALL": "latin", "LOCPATH": str(Path.cwd()), "PYTHONUTF8": "0"}
+    if shutil.which("localedef"):  # In Latin-1, a run must still find the folder that its parent made.
+        subprocess.run(["localedef", "-i", "fr_FR", "-f", "ISO-8859-1", "./latin"])
     note = Path("é/w-seed-0/pids")
     with subprocess.Popen([*RUMMY, *words], env=variables, stderr=subprocess.PIPE) as parent:
         while not note.exists():
