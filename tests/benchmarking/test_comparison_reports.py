@@ -144,6 +144,14 @@ def test_a_stored_run_of_each_version_resumes_and_states_its_encoding(version, e
         compare(config, "c")
 
 
+def test_a_released_run_of_our_own_learner_resumes():
+    config = finished({"ppo": [1]}) | {"algorithms": ["ppo"]}
+    shutil.copy(SAMPLES / "trial-v1.json", "c/ppo-seed-0/result.json")
+    assert compare(config, "c").runs[0]["score"] == Outcome.load(SAMPLES / "trial-v1.json").final.score
+    with pytest.raises(InputError, match="differs from the config in its settings"):
+        compare(config, "c", overrides={"algorithms.ppo.settings.final_entropy": 0.5})
+
+
 def test_added_learners_join_whatever_the_config_or_the_command_names():
     jobs = plan_jobs(
         "baselines", ["dmc"], {"algorithms": ["ppo"], "seeds": [4], "algorithms.dmc.settings.epochs": 1}

@@ -1,6 +1,7 @@
 """What a finished run leaves in its folder. A run with this file is never run again."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from rummy_agents._benchmarking.comparing.fingerprints import LEARNER, differing_part
 from rummy_agents._benchmarking.comparing.plan import Job
+from rummy_agents._benchmarking.learners.settings import SETTINGS
 from rummy_agents._support.result_files import RESULT
 from rummy_agents._support.schema import Schema
 from rummy_env._support.checks import InputError, require
@@ -59,6 +61,10 @@ def finished(job: Job, comparison: Path) -> Outcome | None:
     if not path.exists():
         return None
     outcome = Outcome.load(path)
+    if outcome.learner in SETTINGS:  # A setting that came later has a default that changes nothing.
+        with suppress(InputError):
+            settings = SETTINGS[outcome.learner].checked(outcome.settings).model_dump(mode="json")
+            outcome = outcome.model_copy(update={"settings": settings})
     advice = "give the algorithm a new name, or choose another --out"
     for key, value in job.identity.items():
         require(
