@@ -68,16 +68,16 @@ def test_hints_finish_a_ranked_step_if_it_is_followed(followed):
 
 
 @pytest.mark.parametrize("encoding", ["cards", "ranked"])
+@pytest.mark.filterwarnings("ignore:.*was not trained with")
 def test_a_model_its_zip_and_its_weights_play_alike_in_every_command(encoding, rummy, monkeypatch):
     rules, tiny = Rules(max_turns=6), {"net_arch": [4]}
     env = RummyVecEnv(1, encoding=encoding)
     model = MaskablePPO("MlpPolicy", env, n_steps=64, device="cpu", seed=0, policy_kwargs=tiny)
     model.save("a.zip")
-    save_mlp(
-        "a.safetensors", torch.nn.Sequential(model.policy.mlp_extractor.policy_net, model.policy.action_net)
-    )
+    layers = torch.nn.Sequential(model.policy.mlp_extractor.policy_net, model.policy.action_net)
+    save_mlp("a.safetensors", layers, rules=rules)
     live = watch(model, "greedy", rules=rules, show=None)
-    for file in ("a.safetensors",):
+    for file in ("a.zip", "a.safetensors"):
         loaded = watch(file, "greedy", rules=rules, show=None)
         assert loaded.actions == live.actions
         assert loaded.opinions[1].probabilities == pytest.approx(live.opinions[1].probabilities, abs=2e-4)

@@ -18,12 +18,14 @@ from PIL import Image, ImageSequence
 import rummy_agents
 from rummy_agents import replay, watch
 from rummy_agents._viewing import watching
+from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, InputError, PlayerError, Rules
 from rummy_env.records import Record
 from rummy_env.render import _terminal, _timing, _video, _window, render_image, render_prompt, render_text
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import paint, pixels
 from rummy_env.render._view import views_of
+from sample_games import any_legal
 from tables_to_show import Leaning, gin_knock
 
 
@@ -175,6 +177,30 @@ def test_what_a_bot_prints_stays_out_of_the_output(rummy, own_module):
     ):
         status, output, _ = rummy(*words)
         assert status == 0 and "mine:play" in output and "noise" not in output
+
+
+def test_a_bot_that_uses_the_global_generators_follows_the_seed_and_leaves_them_alone():
+    def noisy(observations, masks):
+        return any_legal(masks, np.random)
+
+    def outcomes(seed):
+        session = PlaySession([noisy] * 5, Rules(6), 5, seed, noisy)
+        game = Game(seed=0)
+        game.play("draw stock")
+        watched = watch(noisy, noisy, rules=Rules(max_turns=6), seed=seed, show=None)
+        return (
+            watched.actions,
+            session.record().actions,
+            session.hint(),
+            rummy_agents.advise(game, noisy, seed),
+        )
+
+    results = []
+    for state in (1, 2):
+        np.random.seed(state)
+        results.append([outcomes(seed) for seed in range(4)])
+        assert np.random.random() == np.random.RandomState(state).random()
+    assert results[0] == results[1] and len({advice.moves[0] for *_, advice in results[0]}) > 1
 
 
 def test_the_work_of_a_watched_match_grows_with_its_moves_and_no_faster():

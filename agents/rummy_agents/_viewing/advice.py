@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import resolve
-from rummy_agents._viewing.opinions import odds_and_value, steps_of
+from rummy_agents._viewing.opinions import odds_and_value, seeded_for, steps_of
 from rummy_env._games import spec_of
 from rummy_env._support.checks import InputError, require, shown, whole_number
 from rummy_env._text.moves import read_legal_move
@@ -73,7 +73,9 @@ def advise(game: Game, agent: AgentLike = "champion", seed: int = 0) -> Advice:
     """What `agent` would do as the player to move, from what that player may know."""
     require(isinstance(game, Game), f"advise takes a Game, as from Game.from_position, not {shown(game)}")
     require(not game.is_over, "The game is over, so there is no move to advise")
-    advice = advice_of(resolve(agent, game.rules, seed), game)
+    adviser = resolve(agent, game.rules, seed)
+    with seeded_for([adviser], seed):
+        advice = advice_of(adviser, game)
     known: dict[bytes, bool] = {}
     wins = {game.describe(action) for action in game.legal_actions() if _wins(game, action, known)}
     return replace(advice, winning=tuple(option.move for option in advice.moves if option.move in wins))

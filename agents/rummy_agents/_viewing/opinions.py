@@ -1,13 +1,16 @@
 """Agents at a table, and what they think of their moves."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from rummy_agents._players.agent import Agent, AgentLike
+from rummy_agents._players.external import ExternalAgent
 from rummy_agents._players.loading import resolve
+from rummy_agents._support.generators import seeded_generators
 from rummy_env._games import encoding_of, make_rules, spec_of
 from rummy_env._players import PlayerError, as_player
 from rummy_env._support.checks import FAILURES, require
@@ -33,17 +36,23 @@ def rules_for(rules: BaseRules | None, players: int) -> BaseRules:
     return rules
 
 
+def seeded_for(agents: Iterable[Agent], seed: int) -> AbstractContextManager[None]:
+    """The user's code may draw from the global generators. Their seed gives away nothing of the deals."""
+    is_users = any(isinstance(agent, ExternalAgent) for agent in agents)
+    return seeded_generators(derive_seed(seed, "generators")) if is_users else nullcontext()
+
+
 class AgentSeats:
     """The agents of one episode. A seat without one is a person's."""
 
     def __init__(
         self, agents: dict[int, AgentLike], rules: BaseRules, seed: int, sample: bool = False
     ) -> None:
-        self._agents = {
+        self.agents = {
             seat: resolve(agent, rules, derive_seed(seed, f"seat {seat}"), sample)
             for seat, agent in agents.items()
         }
-        self._players = {seat: as_player(agent, rules) for seat, agent in self._agents.items()}
+        self._players = {seat: as_player(agent, rules) for seat, agent in self.agents.items()}
         self.names = [self._players[seat].name if seat in agents else "You" for seat in range(rules.players)]
         self.start_episode()
 
@@ -56,7 +65,7 @@ class AgentSeats:
         seat, number = game.player, episode_of(game).length
         require_length(number + 1)
         player = self._players[seat]
-        thought = None if player.is_within_step(game) else odds_and_value(self._agents[seat], game)
+        thought = None if player.is_within_step(game) else odds_and_value(self.agents[seat], game)
         action = player.move(game, seat not in self._moved)
         self._moved.add(seat)
         if thought:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._players.loading import resolve
 from rummy_agents._viewing.advice import Advice, advice_of, rest_of
-from rummy_agents._viewing.opinions import AgentSeats
+from rummy_agents._viewing.opinions import AgentSeats, seeded_for
 from rummy_agents._viewing.watching import Replay
 from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
@@ -56,7 +56,8 @@ class PlaySession:
 
     def hint(self) -> Advice:
         self._require_turn()
-        self._hint = self._hint or advice_of(self._adviser, self.game)
+        with seeded_for([self._adviser], self._seed_of_move()):
+            self._hint = self._hint or advice_of(self._adviser, self.game)
         return self._hint
 
     def record(self) -> Replay:
@@ -96,12 +97,16 @@ class PlaySession:
         views = [self.view()]
         try:
             while not (self.game.is_over or self._hand_ended or self.game.player == self.seat):
-                self._seated.move(self.game)
+                with seeded_for(self._seated.agents.values(), self._seed_of_move()):
+                    self._seated.move(self.game)
                 self._hand_ended = between_hands(self.game)
                 views.append(self.view())
         finally:
             self._keep()
         return views
+
+    def _seed_of_move(self) -> int:
+        return derive_seed(self._seed, f"game {self._games}, move {episode_of(self.game).length}")
 
     def _keep(self) -> None:
         """Each game gets a file of its own, and no file from before is written over."""

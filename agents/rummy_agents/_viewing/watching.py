@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._support.progress import progress_bar
-from rummy_agents._viewing.opinions import AgentSeats, agent_list, rules_for
+from rummy_agents._viewing.opinions import AgentSeats, agent_list, rules_for, seeded_for
 from rummy_env._support.checks import one_of, require, require_extra, shown, whole_number
 from rummy_env._support.files import PathLike
 from rummy_env.game import Game
@@ -61,8 +61,9 @@ def watch(
     show = _checked_show(out, speed, show)
     checked_seat(seat, game)
     seated = AgentSeats(dict(enumerate(players)), game.rules, seed, sample)
-    while not game.is_over:
-        seated.move(game)
+    with seeded_for(seated.agents.values(), seed):
+        while not game.is_over:
+            seated.move(game)
     return _present(Replay(game, seated.names, seated.opinions), out, seat, speed, show, progress)
 
 
