@@ -76,7 +76,7 @@ class RummyVecEnv(ManyTables, VecEnv):
             ended.tolist(),
             report.final_observations[ended],
             *(c[ended].tolist() for c in columns),
-            self._tables.opponents.seated(lineups)[ended],
+            self._tables.opponents.seated(lineups, ended),
             strict=True,
         ):
             infos[row] = {

@@ -6,7 +6,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.speed.worker import Loop
 from rummy_agents._training.config import load_config
-from rummy_agents._training.trainer import Trainer, limited_threads
+from rummy_agents._training.resources import limited_threads
+from rummy_agents._training.trainer import Trainer
 from rummy_env.sb3 import RummyVecEnv
 
 CONFIG = load_config({"steps": 10**9, "opponents": "greedy", "network": {"kind": "mlp"}})

@@ -162,8 +162,9 @@ def step(
             prefetch(tables, i + 2, tables.itemsize)
             table = tables[i]
             for place in range(moves.shape[1]):
-                if moves[i, place] != NO_MOVE:
-                    logged_move(table, moves[i, place], log, i)
+                action = moves[np.uint64(i), np.uint64(place)]
+                if action != NO_MOVE:
+                    logged_move(table, action, log, i)
             for seat in range(table.players):
                 rewards[i, seat] = reward_for(table, seat, reward, table.hand_net[seat])
                 scores[i, seat] = table.scores[seat]

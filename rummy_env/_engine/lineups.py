@@ -56,7 +56,7 @@ class Report(NamedTuple):
     episode_rewards: NDArray[np.float64]  # These last four are written only where an episode ended.
     episode_steps: Numbers
     final_observations: Floats
-    finished: Tables
+    finished: Any = None  # Tables. Released pickles hold a report without it.
 
 
 @compiled

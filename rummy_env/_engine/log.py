@@ -44,16 +44,21 @@ def logged_move(table: Table, action: int, log: Log, row: int) -> None:
     deal, player = table.hands_played, table.player
     drawn, public = move(table, action)
     if len(log.heads):
-        head = log.heads[row]
-        entry = log.moves[row, head.page, head.lengths[head.page]]
-        entry.deal, entry.player, entry.action, entry.drawn, entry.public = (
-            deal,
-            player,
-            action,
-            drawn,
-            public,
-        )
-        head.lengths[head.page] += 1
+        _append(log, row, deal, player, action, drawn, public)
+
+
+@compiled
+def _append(log: Log, row: int, deal: int, player: int, action: int, drawn: int, public: bool) -> None:
+    head = log.heads[row]
+    entry = log.moves[row, head.page, head.lengths[head.page]]
+    entry.deal, entry.player, entry.action, entry.drawn, entry.public = (
+        deal,
+        player,
+        action,
+        drawn,
+        public,
+    )
+    head.lengths[head.page] += 1
 
 
 @compiled

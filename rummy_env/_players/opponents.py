@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rummy_env._engine.lineups import LEARNER, Pool
 from rummy_env._players.kinds import Opponents, as_opponents, with_weights
 from rummy_env._players.player import Player
+from rummy_env._support.arrays import Numbers
 from rummy_env.rules import BaseRules
 
 GONE = -1  # In an info: an opponent that has left the pool since it was seated.
@@ -18,6 +19,8 @@ class OpponentPool:
 
     def __init__(self, source: Opponents, rules: BaseRules, seat: int | None) -> None:
         self._rules, self._seat = rules, seat
+        seats = np.arange(rules.players)
+        self._others = (seats[:, None] + seats[1:]) % rules.players  # By seat, the seats after it.
         self.entries = with_weights(source)
         self.players, self.draw = as_opponents(self.entries, rules, seat)
 
@@ -49,11 +52,11 @@ class OpponentPool:
         self.entries, self.players = entries, players
         self.draw = draw._replace(bots=np.array([player.bot for player in players], np.int64))
 
-    def seated(self, lineups: NDArray[np.void]) -> NDArray[np.int32]:
-        """For each table, the place in the pool of each opponent, in turn order from the learner."""
-        seats = (lineups["learner"][:, None] + np.arange(1, self._rules.players)) % self._rules.players
-        places = np.take_along_axis(lineups["occupants"], seats, axis=1)
-        places[places >= len(self.entries)] = GONE
+    def seated(self, lineups: NDArray[np.void], rows: Numbers) -> NDArray[np.int32]:
+        """For these tables, the place in the pool of each opponent, in turn order from the learner."""
+        places = lineups["occupants"][rows[:, None], self._others.take(lineups["learner"][rows], axis=0)]
+        if len(self.players) > len(self.entries):
+            places[places >= len(self.entries)] = GONE
         return places
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LARGE = 2**20  # Bytes. A smaller array is not worth the microseconds that a lease takes.
+LARGE = 2**22  # Bytes. A smaller array is not worth the microseconds that a lease takes.
 
 
 class BufferPool:

@@ -107,5 +107,5 @@ class ManyTables:
         return self._tables.array.finished_game(table)
 
     def _frames(self) -> list[Any]:
-        renderer = self._settings.renderer
-        return [renderer and renderer.draw(self.game(row)) for row in range(self._tables.array.size)]
+        renderer, seats = self._settings.renderer, self._tables.lineups["learner"].tolist()
+        return [renderer and renderer.draw(self.game(row), seat) for row, seat in enumerate(seats)]

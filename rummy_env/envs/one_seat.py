@@ -16,6 +16,8 @@ from rummy_env.envs.single import SingleTable
 from rummy_env.game import episode_of
 from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
+_ONLY_TABLE = np.zeros(1, np.int64)
+
 
 class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     """Under one seed, it plays the same episodes as table 0 of the vector environments."""
@@ -36,7 +38,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
             )
             state["_lineup"] = lineup = np.zeros(1, LINEUP)
             lineup["learner"], lineup["occupants"] = state["seat"], state.pop("_occupants", 0)
-            state["_seated"], state["_earned"] = state["_opponents"].seated(lineup)[0], 0.0
+            state["_seated"], state["_earned"] = state["_opponents"].seated(lineup, _ONLY_TABLE)[0], 0.0
         vars(self).update(state)
 
     @property
@@ -52,7 +54,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     def set_opponents(self, opponent: Opponents) -> None:
         """Draw from these from the next episode on."""
         self._opponents.replace(opponent, self._lineup["occupants"][:, : self.rules.players])
-        self._seated = self._opponents.seated(self._lineup)[0]
+        self._seated = self._opponents.seated(self._lineup, _ONLY_TABLE)[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -60,9 +62,6 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         gymnasium.Env.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
         for attempt in range(MAX_REDEALS + 1):
             self._begin(None if attempt else seed, options)
-            tables = episode_of(self.game).tables
-            self._settings.spec.kernel(draw_lineups)(tables, self._lineup, self._opponents.draw)
-            self.seat, self._seated = int(self._lineup["learner"][0]), self._opponents.seated(self._lineup)[0]
             self._moved: set[int] = set()
             self._unpaid = self._earned = 0.0
             self._let_opponents_move()
@@ -85,6 +84,14 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     def action_masks(self) -> Flags:
         """The learner's legal actions, as MaskablePPO asks for them."""
         return self._view(self.seat)[1].view(np.bool_)
+
+    def _take_seats(self) -> None:
+        tables = episode_of(self.game).tables
+        self._settings.spec.kernel(draw_lineups)(tables, self._lineup, self._opponents.draw)
+        self.seat, self._seated = (
+            int(self._lineup["learner"][0]),
+            self._opponents.seated(self._lineup, _ONLY_TABLE)[0],
+        )
 
     def _let_opponents_move(self) -> None:
         game, occupants = self.game, self._lineup["occupants"][0]

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
@@ -36,7 +36,7 @@ class Settings:
         reward: str = "points",
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
-        render_seat: int | None = None,
+        render_seat: int | Literal["learner"] | None = None,
         encoding: str = "plain",
         **options: Any,
     ) -> None:
@@ -54,7 +54,8 @@ class Settings:
         self.reward = REWARDS.index(one_of("reward", reward, REWARDS))
         self.forgive_illegal = one_of("illegal_action", illegal_action, ("forfeit", "raise")) == "forfeit"
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
-        render_seat = self.seat(render_seat)
+        is_word = isinstance(render_seat, str) and one_of("render_seat", render_seat, ["learner"])
+        render_seat = "learner" if is_word else self.seat(render_seat)
         self.renderer = Renderer(self.render_mode, render_seat) if self.render_mode else None
         self.forfeit = self.spec.forfeit(self.rules, self.reward)
         self._warned = False
@@ -68,7 +69,7 @@ class Settings:
     def action_space(self) -> spaces.Discrete:
         return spaces.Discrete(self.encoding.action_count)
 
-    def seat(self, seat: int | None) -> int | None:
+    def seat(self, seat: Any) -> int | None:
         return None if seat is None else whole_number("seat", seat, 0, self.rules.players - 1)
 
     def warn_of_forfeit(self) -> None:

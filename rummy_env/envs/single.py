@@ -52,8 +52,12 @@ class SingleTable:
                 Episode(self.rules, self._settings.spec.dealt(self.rules, self._key, self._episode))
             )
         self._ended = self._blocked = self._illegal = False
+        self._take_seats()
         if self.render_mode == "human":
             self.render()
+
+    def _take_seats(self) -> None:
+        """For an environment that decides who sits where in each episode."""
 
     def _move(self, action: Any) -> list[float] | None:
         """Take an action. Gives each seat's reward if it ended a hand or forfeited the episode."""
@@ -106,7 +110,7 @@ class SingleTable:
 
     def render(self) -> Any:
         renderer = self._settings.renderer
-        return renderer and renderer.draw(self.game)
+        return renderer and renderer.draw(self.game, getattr(self, "seat", None))
 
     def close(self) -> None:
         if self._settings.renderer:

@@ -71,7 +71,7 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
             "blocked": report.blocked,
             "illegal_action": report.illegal,
             "seat": self._tables.lineups["learner"].copy(),
-            "opponents": self._tables.opponents.seated(self._tables.lineups),
+            "opponents": self._tables.opponents.seated(self._tables.lineups, self._tables.array.rows),
             "episode_reward": self._tables.lineups["episode_reward"].copy(),
         }
         # Gymnasium pairs each key with one that tells which tables have it.

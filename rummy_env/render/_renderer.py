@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._support.checks import require_extra
+from rummy_env._support.checks import require, require_extra
 from rummy_env.game import Game
 from rummy_env.render._text import render_text
 from rummy_env.render._view import view_of
@@ -43,6 +43,10 @@ class Renderer:
 
     def draw(self, game: Game, learner: int | None = None) -> Any:
         """`learner` is the learner's seat in this game, in an environment that has one."""
+        require(
+            self.seat != "learner" or learner is not None,
+            "render_seat='learner' is for one-seat environments: here, give a seat's number",
+        )
         seat = learner if self.seat == "learner" else self.seat
         if self.mode == "human":
             return self._show(game, seat)

@@ -298,3 +298,11 @@ def test_the_worst_hand_costs_less_than_a_forfeit():
     play(game, "knock; discard Ks; meld Ac 2c 3c 4c 5c 6c 7c; meld Ad 2d 3d; pass; pass")
     assert game.scores == [2 * (99 + 1000) + 1000 + 2000, 0]
     assert game.scores[0] < spec_of(game.rules).forfeit_points(game.rules)
+
+
+@pytest.mark.parametrize("bonus", ["gin_bonus", "undercut_bonus"])
+def test_a_forfeit_costs_more_than_the_boxes_of_hands_won_for_no_points(bonus):
+    rules = GinRules(target_score=5, deals=400, box_bonus=1000, **{bonus: 0})
+    assert spec_of(rules).forfeit_points(rules) > 400 * 1000
+    usual = GinRules(target_score=100)
+    assert spec_of(usual).forfeit_points(usual) == (100 + 250) + 100 * 25 + 2 * 100

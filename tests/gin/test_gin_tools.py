@@ -36,7 +36,7 @@ def test_a_shipped_config_trains_an_agent_that_eval_takes(config, rummy):  # noq
 
 
 def test_the_win_bonus_is_added_for_each_hand_won_and_taken_for_each_hand_lost():
-    plain, bonus = (Arena([LearnerTables(RULES, 32, "greedy")], "mlp", 0, 2, size) for size in (0, 0.5))
+    plain, bonus = (Arena([LearnerTables(RULES, 32, "greedy")], 0, 2, size) for size in (0, 0.5))
     plain.reset(), bonus.reset()
     gaps = set()
     for _ in range(30):

@@ -2,15 +2,16 @@
 
 from dataclasses import fields, replace
 
+import gymnasium
 import pytest
 
 from rummy_agents._viewing.session import PlaySession
-from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules, rummy_v0
 from rummy_env._players import as_player
 from rummy_env._text.moves import read_move
 from rummy_env._text.rules import rules_in_words
 from rummy_env.game import episode_of
-from rummy_env.render import render_prompt
+from rummy_env.render import render_prompt, render_text
 from rummy_env.render._view import CARD_IN_TEXT
 from sample_games import for_both_games, for_some_rules, played, positions
 
@@ -149,3 +150,23 @@ def test_every_option_changes_the_rules_in_a_prompt(rules):
                 field.name
             )
     assert all(rule in render_prompt(Game(rules)) for rule in rules_in_words(rules))
+
+
+def test_an_environment_renders_the_learners_seat_whichever_it_drew(capsys):
+    options, seats = {"players": 3, "render_seat": "learner"}, set()
+    one, window = (gymnasium.make("rummy_env:Rummy-v0", render_mode=m, **options) for m in ("ansi", "human"))
+    for seed in range(6):
+        seat = one.reset(seed=seed)[1]["seat"]
+        assert one.render() == render_text(one.unwrapped.game, seat)
+        with pytest.warns(UserWarning, match="no display"):
+            window.reset(seed=seed)
+        assert capsys.readouterr().out.startswith(render_text(Game(Rules(3), seed), seat))
+        seats.add(seat)
+    many = gymnasium.make_vec("rummy_env:Rummy-v0", 6, render_mode="ansi", **options)
+    drawn = many.reset(seed=0)[1]["seat"]
+    assert many.render() == tuple(render_text(many.unwrapped.game(row), s) for row, s in enumerate(drawn))
+    assert len(seats) > 1 and len(set(drawn)) > 1
+    every_seat = rummy_v0.env(render_mode="ansi", **options)
+    every_seat.reset()
+    with pytest.raises(InputError, match="for one-seat environments"):
+        every_seat.render()

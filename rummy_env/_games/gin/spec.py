@@ -15,6 +15,7 @@ from rummy_env._games.gin.deadwood import value
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.arranging import FEWEST_POINTS
 from rummy_env._games.one_deck.cardsets import card_set, cards_in
+from rummy_env._games.one_deck.observation import MAX_COUNT
 from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._jit.intrinsics import count
 from rummy_env._support.checks import require
@@ -130,8 +131,12 @@ class GinRummy(OneDeckSpec):
         hand = 2 * (_MOST_DEADWOOD + max(rules.gin_bonus, rules.undercut_bonus))
         if rules.target_score is None:
             game = hand * (rules.deals or 1)
-        else:  # Only a tie under a bonus of 0 wins a hand for no points.
-            hands = min(rules.deals or rules.target_score, rules.target_score)
+        else:
+            # Under a bonus of 0 a hand can be won for no points, and still earns its box. Then only `deals`
+            # limits the boxes; without it, count as many hands as `deals` can be set to.
+            wins_score = min(rules.gin_bonus, rules.undercut_bonus) > 0
+            most = rules.target_score if wins_score else max(rules.target_score, MAX_COUNT)
+            hands = min(rules.deals or most, most)
             points = min(hand * hands, rules.target_score + hand)
             game = points + hands * rules.box_bonus + 2 * rules.game_bonus
         return max(_games(rules) * game, _LEAST_FORFEIT)
