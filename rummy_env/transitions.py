@@ -11,11 +11,13 @@ from rummy_env._engine.crediting import ENDED, IN_PLAY, NOT_YET
 from rummy_env._jit.compiling import kernel
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import flag, require, shown
-from rummy_env._tables import whole_numbers
+from rummy_env._tables import TableArray, whole_numbers
 from rummy_env._tables.buffers import BufferPool
 from rummy_env.batch import Batch, Step
 
 __all__ = ["SeatTracker", "Transitions"]
+
+_ACTIONS = "actions"  # No extra can have this name.
 
 
 @dataclass(slots=True, eq=False)
@@ -48,66 +50,60 @@ class SeatTracker:
         self._batch, self._now, self._changes = batch, batch.observe(), batch._changes
         by_seat = self._now.rewards.shape
         self._earned, self._states = np.zeros(by_seat, np.float32), np.full(by_seat, NOT_YET, np.uint8)
-        self._finals = (
-            np.zeros((*by_seat, self._now.observations.shape[1]), np.float32)
-            if flag("final", final)
-            else None
-        )
-        self._columns: dict[Any, _Column] = {}
+        self._pools = [_pool(output.shape, output.dtype) for output in batch._outputs]
+        self._columns: dict[str, _Column] = {}
+        self._views = _Observed(batch._array, self._now) if batch.encoding == "plain" else _Copied(self._now)
+        self._finals: Floats | None = None
+        if flag("final", final):
+            self._finals = np.zeros((*by_seat, self._now.observations.shape[1]), np.float32)
 
     def step(self, actions: Any, **extras: Any) -> tuple[Step, Transitions]:
         """As `Batch.step`. `extras` are arrays with a row for each table, such as log-probabilities.
 
         The arrays that it gives are shared with later results, so read them and do not write to them.
         """
-        batch, before = self._batch, self._now
+        batch, before, size = self._batch, self._now, len(self._batch)
         require(
             batch._changes == self._changes, "The batch has moved without this SeatTracker: make a new one"
         )
-        given: dict[Any, Any] = {
-            0: before.observations,
-            1: before.masks,
-            2: whole_numbers(actions, len(batch)),
-        }
-        columns = self._fitting(given | {name: np.asarray(rows) for name, rows in extras.items()})
-        step = batch.step(actions, final=self._finals is not None)
+        extras = {name: np.asarray(rows) for name, rows in extras.items()}
+        columns = self._fitting({_ACTIONS: whole_numbers(actions, size), **extras})
+        self._views.keep(before)
+        out = Step(*[pool.empty() for pool in self._pools])
+        step = self._now = batch.step(actions, out, final=self._finals is not None)
+        self._changes = batch._changes
         if self._finals is not None:
             self._keep_finals(self._finals, before, step)
 
-        movers, rewards, states = (
-            (before.players, step.players),
-            np.empty(len(batch), np.float32),
-            np.empty(len(batch), np.uint8),
-        )
+        movers = before.players, step.players
+        rewards, states = np.empty(size, np.float32), np.empty(size, np.uint8)
         kernel(crediting.credit)(
             *movers, step.rewards, step.terminated, self._earned, self._states, rewards, states
         )
-        earlier = {name: self._columns[name].exchange(rows, *movers) for name, rows in columns.items()}
-        tables, ended, following = np.arange(len(batch)), states == ENDED, step.observations
+        tables, ended, following = np.arange(size), states == ENDED, step.observations
         if self._finals is not None:
             following = following.copy()
             following[ended] = self._finals[tables[ended], step.players[ended]]
-        self._now, self._changes = step, batch._changes
 
         rows: Any = slice(None) if states.all() else states != NOT_YET
-        fields: Any = (
-            tables,
-            step.players,
-            earlier[0],
-            earlier[1],
-            earlier[2],
-            rewards,
-            ended,
-            following,
-            step.masks,
+        earlier = {
+            name: self._columns[name].exchange(given, *movers)[rows] for name, given in columns.items()
+        }
+        observations, masks = self._views.earlier(before, step)
+        return step, Transitions(
+            tables[rows],
+            step.players[rows],
+            observations[rows],
+            masks[rows],
+            earlier.pop(_ACTIONS),
+            rewards[rows],
+            ended[rows],
+            following[rows],
+            step.masks[rows],
+            earlier,
         )
-        values: list[Any] = [
-            *(field[rows] for field in fields),
-            {name: earlier[name][rows] for name in extras},
-        ]
-        return step, Transitions(*values)
 
-    def _fitting(self, columns: dict[Any, NDArray[Any]]) -> dict[Any, NDArray[Any]]:
+    def _fitting(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
         for name, rows in columns.items():
             fits = rows.shape[:1] == (len(self._batch),) and rows.dtype.kind in "biuf"
             require(fits, f"{name} must hold numbers, with a row for each of {len(self._batch):,} tables")
@@ -128,11 +124,52 @@ class SeatTracker:
         finals[tables] = np.where(moved[:, :, None], step.final_observations, finals[tables])  # type: ignore[arg-type]
 
 
+def _pool(shape: tuple[int, ...], dtype: Any) -> BufferPool:
+    """When a step frees several arrays, the C library gives even those of 256 KB back to the system."""
+    return BufferPool(shape, dtype, large=2**18)
+
+
+class _Observed:
+    """Each seat's last plain view. It keeps the table, which is a quarter the size, and observes it again."""
+
+    def __init__(self, array: TableArray, step: Step) -> None:
+        self._pools = [_pool(rows.shape, rows.dtype) for rows in (step.observations, step.masks)]
+        self._array, self._starts = array, array.rows * array.rules.players
+        self._as_bytes = np.dtype(f"V{array.tables.itemsize}")  # NumPy would copy a record field by field.
+        self._held = array.tables.view(self._as_bytes).repeat(array.rules.players)
+
+    def keep(self, before: Step) -> None:
+        self._held[self._starts + before.players] = self._array.tables.view(self._as_bytes)
+
+    def earlier(self, before: Step, step: Step) -> tuple[Floats, Flags]:
+        held = self._held.view(self._array.spec.table_type)
+        observations, masks = (pool.empty() for pool in self._pools)
+        self._array.encoding.write_view(held, self._starts + step.players, step.players, observations, masks)
+        return observations, masks
+
+
+class _Copied:
+    """Each seat's last view under another encoding, which takes far longer to compute than to copy."""
+
+    def __init__(self, step: Step) -> None:
+        seats = step.rewards.shape[1]
+        self._observations, self._masks = _Column(step.observations, seats), _Column(step.masks, seats)
+
+    def keep(self, before: Step) -> None:
+        """`earlier` does that."""
+
+    def earlier(self, before: Step, step: Step) -> tuple[Floats, Flags]:
+        movers = before.players, step.players
+        return self._observations.exchange(before.observations, *movers), self._masks.exchange(
+            before.masks, *movers
+        )
+
+
 class _Column:
     """One array of every seat's last move, held as bytes so that one kernel serves every type."""
 
     def __init__(self, rows: NDArray[Any], seats: int) -> None:
-        self.pool = BufferPool(rows.shape, rows.dtype)
+        self.pool = _pool(rows.shape, rows.dtype)
         self._held = np.zeros((len(rows), seats, rows.nbytes // len(rows)), np.uint8)
 
     def exchange(self, rows: NDArray[Any], movers: Numbers, next_movers: Numbers) -> NDArray[Any]:

@@ -16,9 +16,9 @@ LARGE = 2**22  # Bytes. A smaller array is not worth the microseconds that a lea
 class BufferPool:
     """Makes arrays of one shape and type, and keeps the memory of the last one that nobody holds any more."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: Any, large: int | None = None) -> None:
         self.shape, self.dtype = shape, dtype
-        self._is_large = math.prod(shape) * np.dtype(dtype).itemsize >= LARGE
+        self._is_large = math.prod(shape) * np.dtype(dtype).itemsize >= (large or LARGE)
         self._spare: deque[NDArray[Any]] = deque(maxlen=1)
 
     def empty(self) -> NDArray[Any]:
