@@ -1,11 +1,12 @@
-"""The tables of docs/agents.md: `python -m benchmarks.strength champion`, or `search`."""
+"""The tables of docs/agents.md and gin.md: `python -m benchmarks.strength champion`, `gin` or `search`."""
 
 import time
+from typing import Any
 
 import typer
 
 from rummy_agents import evaluate, load
-from rummy_env import Game, Rules
+from rummy_env import Game, make_rules
 
 SEED = 2027  # Kept for these tables: no setting or checkpoint is chosen on it.
 STYLES = tuple(f"benchmarks.styles:{name}" for name in ("staller", "miser", "gambler"))
@@ -15,8 +16,9 @@ OPTIONS = ("ace_high", "must_discard", "one_meld_per_turn", "meld_before_layoff"
 app = typer.Typer(add_completion=False)
 
 
-def row(agent: str, opponent: str, deals: int, **options: object) -> None:
-    result = evaluate(agent, opponent, Rules(**options), deals, SEED)  # type: ignore[arg-type]
+def row(agent: str, opponent: str, deals: int, **options: Any) -> None:
+    result = evaluate(agent, opponent, make_rules(**options), deals, SEED)
+    options.pop("game", None)
     rules = ", ".join(f"`{option}={value}`" for option, value in options.items()) or "default"
     points = "{:+.1f} ({:+.1f} to {:+.1f})".format(result.points_per_hand, *result.ci95)
     cells = [f"`{agent}`", f"`{opponent.rpartition(':')[2]}`", rules, f"{result.hands:,}", points]
@@ -27,16 +29,31 @@ def row(agent: str, opponent: str, deals: int, **options: object) -> None:
 
 
 @app.command()
-def champion(deals: int = 20_000) -> None:
-    for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
-        row("champion", opponent, deals)
+def champion(agent: str = "champion", deals: int = 10_000) -> None:
+    for opponent in ("champion-v0", "expert"):
+        row(agent, opponent, deals)
+    for opponent in ("greedy", "prompt", "holder", "timed"):
+        row(agent, opponent, deals // 5)
     for style in STYLES:
-        row("champion", style, deals // 20)
-    row("champion", "expert", deals // 4, **MATCH)
-    for players in range(3, 7):
-        row("champion", "expert", deals // 4, players=players)
-    for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
-        row("champion", "expert", deals // 4, **options)
+        row(agent, style, deals // 20)
+    row(agent, "expert", deals // 10, **MATCH)
+    for opponent, share in (("expert", 5), ("champion-v0", 10)):
+        for players in range(3, 7):
+            row(agent, opponent, 2 * deals // (share * players), players=players)
+        for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
+            is_close = opponent == "expert" and "one_meld_per_turn" in options
+            row(agent, opponent, deals if is_close else deals // share, **options)
+
+
+@app.command()
+def gin(agent: str = "champion", deals: int = 5000) -> None:
+    for opponent in ("expert", "champion-v0", "greedy"):
+        row(agent, opponent, deals, game="gin")
+    for opponent in ("expert", "champion-v0"):
+        row(agent, opponent, deals // 3, game="gin", target_score=100)
+    row(agent, "expert", deals // 10, game="gin", oklahoma=True, spades_double=True, target_score=150)
+    row(agent, "expert", deals // 20, game="gin", hollywood=True, target_score=100)
+    row(agent, "expert", deals // 5, game="gin", knock_limit=0)
 
 
 @app.command()

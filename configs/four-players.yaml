@@ -1,4 +1,4 @@
-# One seat at a table of four: a short imitation of `expert`, then MaskablePPO.
+# One seat at a table of four: a short imitation of `expert`, then PPO.
 steps: 3e6
 rules: {players: 4}
 opponents: {expert: 3, greedy: 1}

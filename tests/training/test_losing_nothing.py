@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import yaml
 from small_runs import SMALL, outcome, rows
 from tensorboard.backend.event_processing import event_accumulator, plugin_event_accumulator
 
@@ -97,6 +98,13 @@ def test_a_run_resumes_from_anywhere_with_the_files_and_modules_that_it_named(fi
     monkeypatch.chdir("elsewhere")
     assert list(resume(folder).results) == ["3e-4"]
     assert outcome(folder) == outcome(unbroken)
+
+
+def test_a_name_that_the_first_release_left_unquoted_is_still_a_name(finished):
+    shutil.copytree(finished, "3e-4")
+    Path("run").mkdir()
+    Path("run/config.yaml").write_text(yaml.safe_dump(TINY | {"steps": 256, "start_from": "3e-4"}))
+    assert resume("run").steps == 256
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import rummy_agents
+from rummy_agents._cli.options import working
 from rummy_agents._support.yaml import parse_setting
 from rummy_env._support.checks import require
 from rummy_env._support.stderr import tell
@@ -32,15 +33,17 @@ def train(
     """Train an agent with PPO, and print how it does against the house bots."""
     from rummy_agents._training.run.stopping import Stopped
 
-    try:
-        if resume is not None:
-            alone = config is None and out is None and seed is None and not settings
-            require(alone, "--resume takes nothing else: the run folder has its config and seed")
-            print(rummy_agents.resume(resume, progress=True))
-        else:
-            require(config is not None, "Name a config, as in `rummy train quick`, or give --resume DIR")
-            overrides = dict(map(parse_setting, settings or ()))
-            print(rummy_agents.train(config or "", out, seed, overrides, progress=True))
-    except Stopped as stop:
-        tell(str(stop))
-        raise typer.Exit(128 + stop.signal) from None
+    alone = config is None and out is None and seed is None and not settings
+    require(resume is None or alone, "--resume takes nothing else: the run folder has its config and seed")
+    require(resume or config, "Name a config, as in `rummy train quick`, or give --resume DIR")
+    overrides = dict(map(parse_setting, settings or ()))
+    with working():
+        try:
+            if resume is None:
+                run = rummy_agents.train(config or "", out, seed, overrides, progress=True)
+            else:
+                run = rummy_agents.resume(resume, progress=True)
+        except Stopped as stop:
+            tell(str(stop))
+            raise typer.Exit(128 + stop.signal) from None
+    print(run)

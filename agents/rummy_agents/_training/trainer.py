@@ -16,16 +16,16 @@ from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentPool
 from rummy_agents._players.loading import resolve_opponents
 from rummy_agents._training.arena import Arena
+from rummy_agents._training.checks import require_trainable, starting_tensors
 from rummy_agents._training.config import SELF, Config, Group
 from rummy_agents._training.league import League, draw_places
 from rummy_agents._training.optimizers import descend, make_optimizer
 from rummy_agents._training.resources import keep_freed_memory, limited_threads, usable_device, use_threads
 from rummy_agents._training.roster import Roster
-from rummy_env._games import REWARDS, encoding_of
+from rummy_env._games import REWARDS
 from rummy_env._players import LearnerTables, PlayerLike
 from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import InputError, require
-from rummy_env._support.memory import require_memory
+from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
 
 __all__ = ["Trainer", "limited_threads"]
@@ -59,7 +59,7 @@ class Trainer:
         self._device, seed = usable_device(config.device), derive_seed(config.seed, "network")
         self.network = build_network(config.main_rules, seed, **config.network.model_dump()).to(self._device)
         self.optimizer = make_optimizer(config.ppo.optimizer, self.network.parameters())
-        self._require_fit()
+        require_trainable(config, self.weights())
         self.league = League(config.self_play, self.network)
         self._stateful: list[Any] = []
         self._teachers = [self._player(config.imitation.teacher, group) for group in config.groups]
@@ -72,7 +72,8 @@ class Trainer:
     def start(self) -> None:
         """Begin a new run, where a resumed one would be restored from a checkpoint."""
         if self.config.start_from is not None:
-            self._copy_weights(self.config.start_from)
+            tensors = starting_tensors(self.config.start_from, self.config, self.roster, self.weights())
+            self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
         self.league.add(self.weights())
         self._reseed()
         self.arena.reset()
@@ -199,26 +200,6 @@ class Trainer:
     def agent(self, name: str = "learner") -> LearnedAgent:
         return LearnedAgent(self.weights(), self.config.main_rules, name)
 
-    def _require_fit(self) -> None:
-        config, weights = self.config, self.weights()
-        own, *others = (encoding_of(group.rules, self.network.encoding) for group in config.groups)
-        same_size = all(other.observation_size == own.observation_size for other in others)
-        require(same_size, f"A network on the encoding {own.name} serves one table size only")
-        require(
-            own.has_true_actions or not config.imitation.steps, "A ranked network cannot imitate a teacher"
-        )
-        weights.require_storable()
-        rollouts = 4 * (1 + config.overlap) * config.steps_an_update * own.observation_size
-        require_memory(rollouts, f"A rollout of {config.steps_an_update:,} steps (tables times ppo.rollout)")
-        # The gradients, the optimiser, the kept weights and the league; and all again in a checkpoint.
-        versions = (
-            min(config.self_play.pool, config.steps // config.self_play.every + 1)
-            if SELF in config.specs
-            else 0
-        )
-        copies = 2 * (6 + versions) * sum(tensor.nbytes for tensor in weights.tensors.values())
-        require_memory(rollouts + copies, "This network, with its optimiser and past versions,")
-
     def _reseed(self) -> np.random.Generator:
         random = np.random.default_rng(derive_seed(self.config.seed, f"update {self.steps}"))
         self.league.fill_places(random)
@@ -248,19 +229,6 @@ class Trainer:
             history=history,
             encoding=self.network.encoding,
         )
-
-    def _copy_weights(self, spec: str) -> None:
-        agent = self.roster.player(spec, self.config.main_rules)
-        if not isinstance(agent, LearnedAgent):
-            raise InputError(f"start_from needs weights, and {spec} has none")
-        theirs, ours = agent.weights, self.weights()
-        shapes = [
-            {name: tensor.shape for name, tensor in weights.tensors.items()} for weights in (theirs, ours)
-        ]
-        fits = shapes[0] == shapes[1] and theirs.header.activation == ours.header.activation
-        fits = fits and theirs.encoding == ours.encoding
-        require(fits, f"start_from: the network of {spec} is not of the kind and widths in this config")
-        self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in theirs.tensors.items()})
 
 
 def estimate_advantages(

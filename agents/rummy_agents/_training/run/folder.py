@@ -6,15 +6,17 @@ import platform
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 
+import yaml
+
 from rummy_agents._support.folders import require_empty
 from rummy_agents._support.result_files import RUN
-from rummy_agents._support.yaml import yaml_text
+from rummy_agents._support.yaml import MAX_BYTES, read_yaml, yaml_text
 from rummy_agents._training.config import VERSION as CONFIG_VERSION
-from rummy_agents._training.config import Config
+from rummy_agents._training.config import Config, load_config
 from rummy_agents._training.run.stopping import resume_command
 from rummy_env import __version__
 from rummy_env._games import spec_of
@@ -50,6 +52,15 @@ def side_file(path: Path, warn: bool = True) -> Iterator[None]:
 def config_text(config: Config) -> str:
     """With every default written out, so that later releases read the same run from it."""
     return yaml_text(config.model_dump() | {"version": CONFIG_VERSION})
+
+
+def read_config(folder: Path) -> Config:
+    """Release 0.1.0 left a name like `3e-4` unquoted, as plain YAML may. We would read it as a number."""
+    values = read_yaml(folder / CONFIG, "config")
+    if "versions" not in values:
+        with suppress(InputError, yaml.YAMLError):
+            return load_config(yaml.safe_load(read_text(folder / CONFIG, "config", MAX_BYTES)))
+    return load_config(values)
 
 
 def started_in(folder: Path) -> Path | None:

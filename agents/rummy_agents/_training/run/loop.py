@@ -2,8 +2,8 @@
 
 import signal
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -48,7 +48,8 @@ class Loop:
             if trainer.is_done:
                 self._write_weights(only_missing=True)
             else:
-                self._train(progress, lambda: bool(signals.received))
+                with self._noting_the_way_on():
+                    self._train(progress, lambda: bool(signals.received))
             signals.deferred = False  # Everything is saved.
             with suppress(KeyboardInterrupt):
                 if not signals.received:
@@ -108,16 +109,21 @@ class Loop:
         return answer is None or bool(answer)
 
     def _save(self) -> None:
-        checkpoints = self.folder / CHECKPOINTS
+        save_checkpoint(self.folder / CHECKPOINTS, self.trainer, self.journal)
+        self._write_weights(needed=self.trainer.is_done)
+
+    @contextmanager
+    def _noting_the_way_on(self) -> Iterator[None]:
         try:
-            save_checkpoint(checkpoints, self.trainer, self.journal)
-            self._write_weights(needed=self.trainer.is_done)
-        except OSError as error:
-            state = (
-                "The last checkpoint is whole" if has_checkpoint(checkpoints) else "It has no checkpoint yet"
-            )
-            advice = f"{state}; once this is mended, run: {resume_command(self.folder)}"
-            raise OSError(error.errno, f"Cannot write {error.filename}: {error.strerror}. {advice}") from None
+            yield
+        except BaseException as error:
+            is_saved = has_checkpoint(self.folder / CHECKPOINTS)
+            state = "The last checkpoint is whole" if is_saved else "The run has no checkpoint yet"
+            advice = f"{state}. To go on: {resume_command(self.folder)}"
+            if isinstance(error, OSError) and error.filename:
+                raise OSError(error.errno, f"{error.strerror}: {error.filename}. {advice}") from None
+            error.add_note(advice)
+            raise
 
     def _write_weights(self, needed: bool = False, only_missing: bool = False) -> None:
         for name, weights in self._weights().items():

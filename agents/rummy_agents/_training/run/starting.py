@@ -14,7 +14,14 @@ from rummy_agents._support.folders import fresh_folder, locked
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS, RUN, START_WEIGHTS
 from rummy_agents._training.config import Config, load_config
 from rummy_agents._training.roster import Roster, with_versions
-from rummy_agents._training.run.folder import CONFIG, config_text, describe, require_unused, started_in
+from rummy_agents._training.run.folder import (
+    CONFIG,
+    config_text,
+    describe,
+    read_config,
+    require_unused,
+    started_in,
+)
 from rummy_agents._training.run.report import REPORT, Run
 from rummy_env._support.checks import InputError, require, require_extra, shown
 from rummy_env._support.files import PathLike, write_atomically
@@ -76,7 +83,7 @@ def resume(
     """
     folder = Path(run)
     require((folder / CONFIG).is_file(), f"{folder} is no run folder: it has no {CONFIG}")
-    config = with_versions(load_config(folder / CONFIG), oldest=True)
+    config = with_versions(read_config(folder), oldest=True)
     with locked(folder):
         roster = Roster(config, players, started_in(folder))
         _require_training(config, roster, callback)
