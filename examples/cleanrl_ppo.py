@@ -12,12 +12,14 @@ from rummy_agents import evaluate
 from rummy_agents.export import save_mlp
 from rummy_env import make_rules
 
-TABLES, ROLLOUT, MINIBATCH, EPOCHS = 256, 16, 1024, 2
-LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 2e-3, 0.9, 0.2, 0.01
+TABLES, ROLLOUT, MINIBATCH, EPOCHS = 256, 32, 1024, 2
+LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 2e-3, 0.9, 0.2, 0.05
 
 
-def mlp(inputs: int, width: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, outputs))
+def mlp(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, 64), nn.Tanh(), nn.Linear(64, 64), nn.Tanh(), nn.Linear(64, outputs)
+    )
 
 
 def masked(logits: Tensor, masks: Tensor) -> Categorical:
@@ -25,26 +27,23 @@ def masked(logits: Tensor, masks: Tensor) -> Categorical:
 
 
 def main(
-    steps: int = 200_000, seed: int = 0, game: str = "rummy", out: Path = Path("cleanrl.safetensors")
+    steps: int = 2_000_000, seed: int = 0, game: str = "rummy", out: Path = Path("cleanrl.safetensors")
 ) -> None:
     if out.exists():
         raise typer.BadParameter(f"{out} exists: choose another --out")
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # Adam's averages for rarely legal actions get tiny, which slows a CPU.
     rules = make_rules(game)
-    envs = gymnasium.make_vec("Rummy-v0", TABLES, rules=rules, opponent="greedy", illegal_action="raise")
+    envs = gymnasium.make_vec("Rummy-v0", TABLES, rules=rules, opponent="expert", encoding="ranked")
     inputs, choices = envs.single_observation_space.shape[0], envs.single_action_space.n
-    actor, critic = mlp(inputs, 128, choices), mlp(inputs, 64, 1)
+    actor, critic = mlp(inputs, choices), mlp(inputs, 1)
     parameters = [*actor.parameters(), *critic.parameters()]
     optimizer = torch.optim.Adam(parameters, LEARNING_RATE, eps=1e-5)
     save_mlp(out, actor, critic, rules)
-    print("Before:", evaluate(out, "greedy", rules, deals=1000))
+    print("Before:", evaluate(out, "greedy", rules, deals=200))
 
     observations = torch.zeros(ROLLOUT + 1, TABLES, inputs)
     masks = torch.zeros(ROLLOUT + 1, TABLES, choices, dtype=torch.bool)
-    ended = torch.zeros(
-        ROLLOUT + 1, TABLES, dtype=torch.bool
-    )  # Whether the observation is an episode's last.
+    ended = torch.zeros(ROLLOUT + 1, TABLES, dtype=torch.bool)  # True for an episode's last observation.
     actions = torch.zeros(ROLLOUT, TABLES, dtype=torch.long)
     old_log_probabilities, rewards = torch.zeros(2, ROLLOUT, TABLES)
     observation, info = envs.reset(seed=seed)
@@ -62,10 +61,8 @@ def main(
                 actions[t] = moves.sample()
                 old_log_probabilities[t] = moves.log_prob(actions[t])
                 observation, reward, terminated, _, info = envs.step(actions[t].numpy())
-                observations[t + 1], masks[t + 1] = (
-                    torch.from_numpy(observation),
-                    torch.from_numpy(info["action_mask"]),
-                )
+                observations[t + 1] = torch.from_numpy(observation)
+                masks[t + 1] = torch.from_numpy(info["action_mask"])
                 rewards[t], ended[t + 1] = torch.from_numpy(reward), torch.from_numpy(terminated)
             values = critic(observations)[..., 0] * ~ended
 
@@ -91,14 +88,13 @@ def main(
                 nn.utils.clip_grad_norm_(parameters, 0.5)
                 optimizer.step()
 
-        if update % 10 == 9:  # The reward is card points / 100.
-            points = 100 * rewards.sum() / ended[1:].sum()
-            print(
-                f"{(update + 1) * ROLLOUT * TABLES:>9,} steps: {points:+6.1f} points a hand, while exploring"
-            )
+        if update % 20 == 19:  # The reward is card points / 100.
+            played, points = (update + 1) * ROLLOUT * TABLES, 100 * rewards.sum() / ended[1:].sum()
+            print(f"{played:>9,} steps: {points:+6.1f} points a hand, while exploring")
 
     save_mlp(out, actor, critic, rules)
-    print("After:", evaluate(out, "greedy", rules, deals=1000))
+    for bot in ("greedy", "expert"):
+        print("After:", evaluate(out, bot, rules, deals=5000))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ It starts a Ray of its own on this machine, or joins a cluster with `--address a
 
 from pathlib import Path
 
-import torch
 import typer
 
 from rummy_agents import evaluate, rllib
@@ -21,21 +20,24 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
 
     ppo = (
         PPOConfig()
-        .environment(rllib.RummyMultiAgentEnv, env_config={"rules": rules, "illegal_action": "raise"})
+        .environment(
+            rllib.RummyMultiAgentEnv,
+            env_config={"rules": rules, "encoding": "ranked", "illegal_action": "raise"},
+        )
         .environment(disable_env_checking=True)  # RLlib's check steps without the masks.
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
         .rl_module(rl_module_spec=RLModuleSpec(rllib.MaskedModule))
         .env_runners(num_env_runners=runners, num_envs_per_env_runner=16, sample_timeout_s=600)
         .fault_tolerance(restart_failed_env_runners=True, delay_between_env_runner_restarts_s=1)
         .training(
-            train_batch_size_per_learner=4096,
+            train_batch_size_per_learner=2048,
             minibatch_size=512,
-            num_epochs=2,
-            lr=2e-3,
-            gamma=1.0,
-            lambda_=0.9,
+            num_epochs=4,
+            lr=[[0, 2e-3], [steps, 0]],
+            gamma=0.97,  # Two beginners take hundreds of steps over a hand.
+            lambda_=0.95,
             clip_param=0.2,
-            entropy_coeff=0.01,
+            entropy_coeff=0.02,
             use_kl_loss=False,
             grad_clip=0.5,
         )
@@ -44,7 +46,7 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
     )
     module = ppo.get_module("shared")
     save_mlp(out, module.policy, module.value, rules)
-    print("Before:", evaluate(out, "greedy", rules, deals=1000))
+    print("Before:", evaluate(out, "greedy", rules, deals=200))
 
     played, group = 0, ppo.env_runner_group
     while played < steps:
@@ -52,7 +54,8 @@ def train(rules: BaseRules, steps: int, seed: int, runners: int, out: Path) -> N
         save_mlp(out, module.policy, module.value, rules)
         healthy, restarts = group.num_healthy_remote_workers(), group.num_remote_worker_restarts()
         print(f"{played:>9,} steps: {healthy} runners, {restarts} restarted", flush=True)
-    print("After:", evaluate(out, "greedy", rules, deals=1000))
+    for bot in ("greedy", "expert"):
+        print("After:", evaluate(out, bot, rules, deals=5000))
     ppo.stop()
 
 
@@ -66,7 +69,6 @@ def main(
 ) -> None:
     if out.exists():
         raise typer.BadParameter(f"{out} exists: choose another --out")
-    torch.set_flush_denormal(True)  # Adam's averages for rarely legal actions get tiny, which slows a CPU.
     rules = make_rules(game)
     if address:
         import ray

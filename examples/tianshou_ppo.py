@@ -12,7 +12,7 @@ from tianshou.algorithm.optim import AdamOptimizerFactory, LRSchedulerFactoryLin
 from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OnPolicyTrainerParams
-from tianshou.utils.net.common import MLP
+from tianshou.utils.net.common import Net
 
 from rummy_agents import evaluate
 from rummy_agents.export import save_mlp
@@ -29,16 +29,15 @@ def main(
         raise typer.BadParameter(f"{out} exists: choose another --out")
     np.random.seed(seed)
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # Adam's averages for rarely legal actions get tiny, which slows a CPU.
     rules = make_rules(game)
-    make_env = partial(RummyTianshouEnv, opponent="greedy", rules=rules, illegal_action="raise")
+    make_env = partial(RummyTianshouEnv, opponent="greedy", encoding="ranked", rules=rules)
     env, envs = make_env(), DummyVectorEnv([make_env] * TABLES)
     envs.seed(seed * TABLES)
     inputs = env.observation_space["obs"].shape[0]
-    policy = MLP(input_dim=inputs, output_dim=env.action_space.n, hidden_sizes=[128])
-    value = MLP(input_dim=inputs, output_dim=1, hidden_sizes=[64])
+    policy = Net(state_shape=inputs, action_shape=env.action_space.n, hidden_sizes=[64, 64])
+    value = Net(state_shape=inputs, action_shape=1, hidden_sizes=[64, 64])
     save_mlp(out, policy, value, rules)
-    print("Before:", evaluate(out, "greedy", rules, deals=1000))
+    print("Before:", evaluate(out, "greedy", rules, deals=200))
 
     schedule = {"max_epochs": 1, "epoch_num_steps": steps, "collection_step_num_env_steps": ROLLOUT}
     ppo = PPO(
@@ -49,17 +48,20 @@ def main(
         ),
         gamma=1.0,
         gae_lambda=0.9,
+        ent_coef=0.02,
         max_grad_norm=0.5,
+        max_batchsize=ROLLOUT,
     )
     collector = Collector(ppo, envs, VectorReplayBuffer(ROLLOUT, TABLES))
     ppo.run_training(
         OnPolicyTrainerParams(
-            training_collector=collector, batch_size=1024, update_step_num_repetitions=2, **schedule
+            training_collector=collector, batch_size=512, update_step_num_repetitions=4, **schedule
         )
     )
 
     save_mlp(out, policy, value, rules)
-    print("After:", evaluate(out, "greedy", rules, deals=1000))
+    for bot in ("greedy", "expert"):
+        print("After:", evaluate(out, bot, rules, deals=5000))
 
 
 if __name__ == "__main__":

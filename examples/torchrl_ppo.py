@@ -15,23 +15,22 @@ from rummy_agents.export import save_mlp
 from rummy_agents.torchrl import RummyTorchRLEnv
 from rummy_env import make_rules
 
-FRAMES, MINIBATCH, EPOCHS, LEARNING_RATE = 4096, 1024, 2, 2e-3
+FRAMES, MINIBATCH, EPOCHS, LEARNING_RATE = 4096, 512, 4, 2e-3
 
 
 def main(
-    steps: int = 400_000, seed: int = 0, game: str = "rummy", out: Path = Path("torchrl.safetensors")
+    steps: int = 200_000, seed: int = 0, game: str = "rummy", out: Path = Path("torchrl.safetensors")
 ) -> None:
     if out.exists():
         raise typer.BadParameter(f"{out} exists: choose another --out")
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # Adam's averages for rarely legal actions get tiny, which slows a CPU.
     rules = make_rules(game)
-    env = RummyTorchRLEnv(256, opponent="greedy", seed=seed, rules=rules, illegal_action="raise")
+    env = RummyTorchRLEnv(256, opponent="greedy", encoding="ranked", seed=seed, rules=rules)
     inputs = env.observation_spec["observation"].shape[-1]
-    policy = MLP(inputs, env.action_spec.n, num_cells=[128], activation_class=torch.nn.ReLU)
-    value = MLP(inputs, 1, num_cells=[64], activation_class=torch.nn.ReLU)
+    policy = MLP(inputs, env.action_spec.n, num_cells=[64, 64])
+    value = MLP(inputs, 1, num_cells=[64, 64])
     save_mlp(out, policy, value, rules)
-    print("Before:", evaluate(out, "greedy", rules, deals=1000))
+    print("Before:", evaluate(out, "greedy", rules, deals=200))
 
     actor = ProbabilisticActor(
         TensorDictModule(policy, in_keys=["observation"], out_keys=["logits"]),
@@ -41,7 +40,7 @@ def main(
     )
     critic = ValueOperator(value)
     estimate_advantages = GAE(gamma=1.0, lmbda=0.9, value_network=critic)
-    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True)
+    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.02, normalize_advantage=True)
     optimizer = torch.optim.Adam(ppo.parameters(), LEARNING_RATE, eps=1e-5)
     updates = max(steps // FRAMES, 1)
     collector = Collector(
@@ -68,7 +67,8 @@ def main(
     collector.shutdown()
 
     save_mlp(out, policy, value, rules)
-    print("After:", evaluate(out, "greedy", rules, deals=1000))
+    for bot in ("greedy", "expert"):
+        print("After:", evaluate(out, bot, rules, deals=5000))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def command(name, *options):
 
 
 def assert_it_learned(output):
-    (_, before), (after, _) = re.findall(r"points a hand +\S+ +95% interval (\S+) to (\S+)", output)
+    (_, before), (after, _), _ = re.findall(r"points a hand +\S+ +95% interval (\S+) to (\S+)", output)
     assert float(after) > float(before) + 5, output
 
 

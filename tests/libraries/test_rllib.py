@@ -15,6 +15,7 @@ from running_examples import assert_it_learned, assert_the_commands_take, comman
 from rummy_agents import rllib
 
 PROGRESS = re.compile(r"([\d,]+) steps: (\d+) runners, (\d+) restarted")
+EACH_ENCODING = pytest.mark.parametrize("encoding", ["plain", "cards", "ranked"])
 
 # Stands in for a cluster: it starts Ray, and runs the given command against it.
 HEAD_NODE = """
@@ -31,12 +32,13 @@ def ray_never_starts_by_itself(monkeypatch):
 
 
 @pytest.mark.libraries
+@EACH_ENCODING
 @pytest.mark.parametrize("options", [{"players": 3, "deals": 2}, {"game": "gin"}])
-def test_the_module_plays_legally_and_each_seat_is_paid_once(options):
+def test_the_module_plays_legally_and_each_seat_is_paid_once(options, encoding):
     import torch
 
     torch.manual_seed(0)
-    env = rllib.RummyMultiAgentEnv({**options, "illegal_action": "raise"})
+    env = rllib.RummyMultiAgentEnv({**options, "encoding": encoding, "illegal_action": "raise"})
     spaces = {
         "observation_space": env.observation_spaces["player_0"],
         "action_space": env.action_spaces["player_0"],
@@ -47,6 +49,7 @@ def test_the_module_plays_legally_and_each_seat_is_paid_once(options):
     ended = {"__all__": False}
     while not ended["__all__"]:
         ((agent, seen),) = observations.items()
+        assert seen in env.observation_spaces[agent]
         batch = {"obs": {key: torch.from_numpy(array)[None] for key, array in seen.items()}}
         odds = module.forward_exploration(batch)["action_dist_inputs"].softmax(1)
         assert np.array_equal(odds[0] > 0, seen["action_mask"])
@@ -63,12 +66,13 @@ def test_the_module_plays_legally_and_each_seat_is_paid_once(options):
 
 @pytest.mark.libraries
 @pytest.mark.filterwarnings("ignore:An illegal action")
-def test_the_environment_passes_rllibs_check_and_runners_share_no_deal():
+@EACH_ENCODING
+def test_the_environment_passes_rllibs_check_and_runners_share_no_deal(encoding):
     from ray.rllib.env.env_context import EnvContext
     from ray.rllib.utils.pre_checks.env import check_multiagent_environments
 
     def first_view(runner):
-        env = rllib.RummyMultiAgentEnv(EnvContext({}, worker_index=runner))
+        env = rllib.RummyMultiAgentEnv(EnvContext({"encoding": encoding}, worker_index=runner))
         check_multiagent_environments(env)
         (seen,) = env.reset(seed=3)[0].values()
         return seen["observation"].tobytes()
@@ -116,7 +120,7 @@ def runners_of(driver):
 
 @pytest.mark.ray
 def test_self_play_learns_on_two_runners_though_one_is_killed(loopback_only, tmp_path):
-    with started(command("rllib_self_play", "--steps", 50_000), tmp_path) as driver:
+    with started(command("rllib_self_play", "--steps", 40_000), tmp_path) as driver:
         output = ""
         while not PROGRESS.search(output):
             output += (line := driver.stdout.readline())
@@ -128,7 +132,7 @@ def test_self_play_learns_on_two_runners_though_one_is_killed(loopback_only, tmp
     print(output)
     progress = [[int(number.replace(",", "")) for number in line] for line in PROGRESS.findall(output)]
     assert progress[0][1:] == [2, 0]
-    assert progress[-1][0] >= 50_000
+    assert progress[-1][0] >= 40_000
     assert progress[-1][1:] == [2, 1]
     assert_it_learned(output)
     assert_the_commands_take(tmp_path / "rllib.safetensors")
