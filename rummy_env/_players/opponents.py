@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine.lineups import LEARNER, Pool
-from rummy_env._players.kinds import Opponents, as_opponents, with_weights
+from rummy_env._players.kinds import Opponents, PlayerLike, as_opponents, with_weights
 from rummy_env._players.player import Player
 from rummy_env._support.arrays import Numbers
 from rummy_env.rules import BaseRules
@@ -60,5 +60,5 @@ class OpponentPool:
         return places
 
 
-def _identity(player: Any) -> str | int:
+def _identity(player: PlayerLike) -> str | int:
     return player if isinstance(player, str) else id(player)

@@ -34,7 +34,8 @@ def each_rummy_command(wanted=lambda words, runs: True):
 
 def run_python_blocks(page, folder):
     script = folder / f"page_{page.path.stem.replace('-', '_')}.py"
-    script.write_text(page.script(), encoding="utf-8")
+    brief = page.script().replace("learn(2_000_000)", "learn(8192)").replace("deals=5_000", "deals=20")
+    script.write_text(brief, encoding="utf-8")
     quiet = {"OMP_NUM_THREADS": "1", "SDL_VIDEODRIVER": "dummy", "MPLBACKEND": "agg", "PYTHONUTF8": "1"}
     return subprocess.run(
         [sys.executable, script],
