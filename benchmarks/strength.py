@@ -29,20 +29,16 @@ def row(agent: str, opponent: str, deals: int, **options: Any) -> None:
 
 
 @app.command()
-def champion(agent: str = "champion", deals: int = 10_000) -> None:
-    for opponent in ("champion-v0", "expert"):
+def champion(agent: str = "champion", deals: int = 20_000) -> None:
+    for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
         row(agent, opponent, deals)
-    for opponent in ("greedy", "prompt", "holder", "timed"):
-        row(agent, opponent, deals // 5)
     for style in STYLES:
         row(agent, style, deals // 20)
-    row(agent, "expert", deals // 10, **MATCH)
-    for opponent, share in (("expert", 5), ("champion-v0", 10)):
-        for players in range(3, 7):
-            row(agent, opponent, 2 * deals // (share * players), players=players)
-        for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
-            is_close = opponent == "expert" and "one_meld_per_turn" in options
-            row(agent, opponent, deals if is_close else deals // share, **options)
+    row(agent, "expert", deals // 4, **MATCH)
+    for players in range(3, 7):
+        row(agent, "expert", deals // 4, players=players)
+    for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
+        row(agent, "expert", deals // 4, **options)
 
 
 @app.command()

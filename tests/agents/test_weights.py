@@ -79,9 +79,10 @@ def test_shipped_weights_are_small():
     assert sizes and sum(sizes) < 5e6
 
 
-@pytest.mark.parametrize(
-    "pinned", json.loads((SAMPLES / "agents-v0.json").read_text()), ids=lambda p: p["spec"]
-)
+PINNED = [entry for path in sorted(SAMPLES.glob("agents-v*.json")) for entry in json.loads(path.read_text())]
+
+
+@pytest.mark.parametrize("pinned", PINNED, ids=lambda pinned: pinned["spec"])
 def test_versioned_players_make_their_recorded_moves(pinned):
     """This pins the weights format, the network's inputs, and `search` on every machine."""
     rules = make_rules(**pinned["rules"])

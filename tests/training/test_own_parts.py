@@ -9,7 +9,7 @@ from small_runs import SMALL, outcome
 from command_line import empty_folder, own_module, refusal, rummy  # noqa: F401
 from rummy_agents import evaluate, load, resume, train
 from rummy_agents._training.config import load_config
-from rummy_env import InputError, Rules
+from rummy_env import GinRules, InputError, Rules
 
 RULES = Rules(max_turns=30)
 TINY = SMALL | {"steps": 1024, "imitation": {"steps": 256}, "checkpoint_seconds": 1000}
@@ -109,10 +109,10 @@ def test_an_unfit_network_is_named_before_a_folder_is_made(own_module, name, cau
 
 
 def test_a_folder_notes_what_bare_names_meant_and_an_old_one_means_the_first_versions():
-    config = TINY | {"steps": 256, "opponents": "champion", "rules": {}}
+    config = TINY | {"steps": 256, "opponents": "champion", "rules": {"game": "gin"}}
     config["eval"] = TINY["eval"] | {"opponents": "champion"}
     newest = train(config, "run").results["champion"].opponent["name"]
-    assert newest == load("champion").name
+    assert newest == load("champion", GinRules()).name != "champion-v0"
     assert load_config("run/config.yaml").versions == {"champion": newest, "expert": "expert-v0"}
     old = Path("run/config.yaml").read_text().partition("versions:")[0]
     Path("stopped").mkdir()
