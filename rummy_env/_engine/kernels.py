@@ -65,6 +65,7 @@ def view_one(tables: Tables, player: int, observation: Row, mask: NDArray[np.int
 def view(tables: Tables, rows: Numbers, players: Numbers, observations: Floats, masks: Flags) -> None:
     """What the given players see at the given tables. The masks are those of the players to move."""
     for i in range(len(rows)):
+        prefetch(tables, rows[min(i + 2, len(rows) - 1)], tables.itemsize)
         interface.observe(tables[rows[i]], players[i], observations[i])
         write_mask(tables[rows[i]], masks[i])
 

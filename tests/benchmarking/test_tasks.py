@@ -78,9 +78,9 @@ def test_evaluation_deals_occur_nowhere_else(monkeypatch):
         return play
 
     def watched(step, watcher):
-        def watched_step(tables, actions):
+        def watched_step(tables, *arguments):
             watcher(*tables.array.view(tables.array.rows, tables.array.movers(tables.array.rows)))
-            return step(tables, actions)
+            return step(tables, *arguments)
 
         return watched_step
 
