@@ -61,7 +61,7 @@ class SingleTable:
 
     def _move(self, action: Any) -> list[float] | None:
         """Take an action. Gives each seat's reward if it ended a hand or forfeited the episode."""
-        episode, encoding = episode_of(self.game), self._settings.encoding
+        episode, encoding = episode_of(self._game or self.game), self._settings.encoding
         if self._ended:
             raise IllegalMoveError("The episode is over: call reset()")
         if type(action) is not int or not 0 <= action < encoding.action_count:
@@ -97,7 +97,8 @@ class SingleTable:
         return rewards
 
     def _view(self, seat: int) -> tuple[Any, Any]:
-        observation, mask = episode_of(self.game).encoded_view(seat, self._settings.encoding)
+        episode, encoding = episode_of(self._game or self.game), self._settings.encoding
+        observation, mask = episode.view(seat) if encoding.is_plain else episode.encoded_view(seat, encoding)
         if self._ended:
             mask[:] = 0
         return observation, mask
