@@ -1,5 +1,6 @@
 """Save a torch MLP, trained with any library, as weights that every `rummy` command takes."""
 
+import inspect
 import os
 from pathlib import Path
 from typing import Any
@@ -42,12 +43,13 @@ def save_mlp(
         layers = {stack: _layers(stack, module) for stack, module in modules.items()}
         activation = _activation([layer for stack in layers.values() for layer in stack])
         tensors = _tensors("policy", layers["policy"])
-        require(tensors, "the policy has no Linear layer")
+        require(tensors, "the layer policy_out is missing: the policy has no Linear layer")
         first, last = (
             tensors.get("policy.0.weight", tensors["policy_out.weight"]),
             tensors["policy_out.weight"],
         )
-        encoding = encoding_fitting(rules, first.shape[1:], len(last), "the policy").name
+        who = "the policy lacks the sizes that these rules need. It"
+        encoding = encoding_fitting(rules, first.shape[1:], len(last), who).name
         tensors |= {"value_out.weight": np.zeros_like(first[:1]), "value_out.bias": np.zeros(1, np.float32)}
         tensors |= _tensors("value", layers.get("value", []))
         header = {
@@ -130,7 +132,10 @@ def _outputs(stack: str, module: Any, observations: Floats) -> Floats:
     try:
         with torch.no_grad():
             outputs = module.eval()(torch.from_numpy(observations).to(next(module.parameters())))
-            return _array(outputs[0] if isinstance(outputs, tuple) else outputs)  # Tianshou adds a state.
+            gives_state = (
+                isinstance(outputs, tuple) and "state" in inspect.signature(module.forward).parameters
+            )
+            return _array(outputs[0] if gives_state else outputs)  # As Tianshou's networks do.
     except Exception as error:
         kind = type(error).__name__
         raise InputError(
