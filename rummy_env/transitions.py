@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from rummy_env._engine import crediting
 from rummy_env._engine.crediting import ENDED, IN_PLAY, NOT_YET
-from rummy_env._jit.compiling import kernel
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import flag, require, shown
 from rummy_env._tables import TableArray, whole_numbers
@@ -52,7 +51,7 @@ class SeatTracker:
         self._earned, self._states = np.zeros(by_seat, np.float32), np.full(by_seat, NOT_YET, np.uint8)
         self._pools = [_pool(output.shape, output.dtype) for output in batch._outputs]
         self._columns: dict[str, _Column] = {}
-        self._views = _Observed(batch._array, self._now) if batch.encoding == "plain" else _Copied(self._now)
+        self._views = (_Observed if batch.encoding == "plain" else _Copied)(batch._array, self._now)
         self._finals: Floats | None = None
         if flag("final", final):
             self._finals = np.zeros((*by_seat, self._now.observations.shape[1]), np.float32)
@@ -77,7 +76,7 @@ class SeatTracker:
 
         movers = before.players, step.players
         rewards, states = np.empty(size, np.float32), np.empty(size, np.uint8)
-        kernel(crediting.credit)(
+        batch._array.spec.kernel(crediting.credit)(
             *movers, step.rewards, step.terminated, self._earned, self._states, rewards, states
         )
         tables, ended, following = np.arange(size), states == ENDED, step.observations
@@ -108,7 +107,7 @@ class SeatTracker:
             fits = rows.shape[:1] == (len(self._batch),) and rows.dtype.kind in "biuf"
             require(fits, f"{name} must hold numbers, with a row for each of {len(self._batch):,} tables")
         if not self._states.any():
-            self._columns = {name: _Column(rows, self._batch.rules.players) for name, rows in columns.items()}
+            self._columns = {name: _Column(self._batch._array, rows) for name, rows in columns.items()}
         forms = {name: (rows.shape, rows.dtype) for name, rows in columns.items()}
         same = forms == {
             name: (column.pool.shape, column.pool.dtype) for name, column in self._columns.items()
@@ -151,9 +150,8 @@ class _Observed:
 class _Copied:
     """Each seat's last view under another encoding, which takes far longer to compute than to copy."""
 
-    def __init__(self, step: Step) -> None:
-        seats = step.rewards.shape[1]
-        self._observations, self._masks = _Column(step.observations, seats), _Column(step.masks, seats)
+    def __init__(self, array: TableArray, step: Step) -> None:
+        self._observations, self._masks = _Column(array, step.observations), _Column(array, step.masks)
 
     def keep(self, before: Step) -> None:
         """`earlier` does that."""
@@ -168,14 +166,14 @@ class _Copied:
 class _Column:
     """One array of every seat's last move, held as bytes so that one kernel serves every type."""
 
-    def __init__(self, rows: NDArray[Any], seats: int) -> None:
-        self.pool = _pool(rows.shape, rows.dtype)
-        self._held = np.zeros((len(rows), seats, rows.nbytes // len(rows)), np.uint8)
+    def __init__(self, array: TableArray, rows: NDArray[Any]) -> None:
+        self._spec, self.pool = array.spec, _pool(rows.shape, rows.dtype)
+        self._held = np.zeros((len(rows), array.rules.players, rows.nbytes // len(rows)), np.uint8)
 
     def exchange(self, rows: NDArray[Any], movers: Numbers, next_movers: Numbers) -> NDArray[Any]:
         out = self.pool.empty()
         given, written = (
             array.reshape(len(rows), -1).view(np.uint8) for array in (np.require(rows, None, ["C", "W"]), out)
         )
-        kernel(crediting.exchange)(movers, next_movers, given, self._held, written)
+        self._spec.kernel(crediting.exchange)(movers, next_movers, given, self._held, written)
         return out

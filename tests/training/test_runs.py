@@ -12,8 +12,9 @@ from rummy_agents._cli import main
 from rummy_agents._networks.in_torch import listed
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._training.config import load_config
+from rummy_agents._training.resources import limited_threads
 from rummy_agents._training.run.loop import merit
-from rummy_agents._training.trainer import Trainer, limited_threads
+from rummy_agents._training.trainer import Trainer
 from rummy_env import Batch, InputError, Rules
 from rummy_env._support.seeds import key_of
 

@@ -18,6 +18,10 @@ from rummy_env.rules import BaseRules
 _seeding = threading.Lock()
 
 
+def load_tensors(network: nn.Module, tensors: Tensors) -> None:
+    network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
+
+
 class OwnNetwork(nn.Module):
     """It stays in evaluation mode: PPO compares chances, which dropout or batch statistics would change."""
 
@@ -77,7 +81,7 @@ class OwnPlayer:
             kind = getattr(kind, name, None)
         self._network = OwnNetwork(spec, kind, rules, seed=0)
         try:
-            self._network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
+            load_tensors(self._network, tensors)
         except RuntimeError as error:
             raise InputError(f"they do not fit {spec} as it is now: {' '.join(str(error).split())}") from None
 

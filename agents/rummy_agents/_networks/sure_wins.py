@@ -12,7 +12,8 @@ from rummy_agents._networks.moves import KINDS, NO_ACTION, move_cards
 from rummy_env._games import observation_slices, spec_of
 from rummy_env._games.one_deck.action_numbers import ACTION_CARDS, FIRST_MELD, FIRST_RUN, FIRST_SET_LAYOFF
 from rummy_env._games.one_deck.arranging import FEWEST_CARDS, FEWEST_POINTS, Board, arrange
-from rummy_env._games.one_deck.cardsets import ACES, CARD_AT, Cards, first, points, set_layoffs
+from rummy_env._games.one_deck.cardsets import ACES, Cards, first, points, set_layoffs
+from rummy_env._games.one_deck.features import ABSENT, cards_at
 from rummy_env._jit.compiling import compiled, kernel
 from rummy_env._jit.intrinsics import count
 from rummy_env._support.arrays import Flags, Floats, Numbers
@@ -22,7 +23,6 @@ _TAKE, _SET, _RUN, _ON_SET, _ON_RUN, _DISCARD, _KNOCK = map(
     KINDS.index, ("draw discard", "meld set", "meld run", "layoff set", "layoff run", "discard", "knock")
 )
 _GIN_DISCARD, _GIN_DEFENCE = 3, 6  # Places in Gin's `phase`.
-_ABSENT = -1
 
 
 class _Offsets(NamedTuple):
@@ -44,7 +44,7 @@ class _Offsets(NamedTuple):
 def keeping_a_win(observations: Floats, lists: Numbers, rules: BaseRules) -> Flags:
     """Which of the listed moves keep a sure win. A row that has none is all False."""
     parts, keeps = observation_slices(rules), np.zeros(lists.shape, np.bool_)
-    at = _Offsets(*(parts[name].start if name in parts else _ABSENT for name in _Offsets._fields))
+    at = _Offsets(*(parts[name].start if name in parts else ABSENT for name in _Offsets._fields))
     kernel(_mark)(observations, lists, move_cards(spec_of(rules).actions).kinds, at, keeps)
     return keeps
 
@@ -55,7 +55,7 @@ def _mark(observations: Floats, lists: Numbers, kinds: Numbers, at: _Offsets, ke
         while size < lists.shape[1] and lists[row, size] != NO_ACTION:
             size += 1
         moves = lists[row, :size]
-        if at.ace_high != _ABSENT:
+        if at.ace_high != ABSENT:
             _mark_going_out(observation, moves, kinds, at, keeps[row])
         elif observation[at.phase + _GIN_DEFENCE] > 0.5:
             _mark_best_defence(observation, moves, kinds, at, keeps[row])
@@ -65,11 +65,11 @@ def _mark(observations: Floats, lists: Numbers, kinds: Numbers, at: _Offsets, ke
 
 @compiled
 def _mark_going_out(observation: Floats, moves: Numbers, kinds: Numbers, at: _Offsets, keeps: Flags) -> None:
-    hand, locked = _cards(observation, at.hand), _cards(observation, at.locked)
-    sets, runs = _cards(observation, at.table_sets), _cards(observation, at.table_runs)
+    hand, locked = cards_at(observation, at.hand), cards_at(observation, at.locked)
+    sets, runs = cards_at(observation, at.table_sets), cards_at(observation, at.table_runs)
     ace_high, must_discard = observation[at.ace_high] > 0.5, observation[at.must_discard] > 0.5
     if observation[at.phase] > 0.5:  # At the draw, only the upcard is sure.
-        locked = first(_cards(observation, at.upcard))
+        locked = first(cards_at(observation, at.upcard))
         hand |= locked
     if count(arrange(hand, Board(runs, set_layoffs(sets), ace_high, True, FEWEST_CARDS)).left) > 1:
         return
@@ -99,15 +99,15 @@ def _mark_going_out(observation: Floats, moves: Numbers, kinds: Numbers, at: _Of
 
 @compiled
 def _mark_gin(observation: Floats, moves: Numbers, kinds: Numbers, at: _Offsets, keeps: Flags) -> None:
-    hand, board = _cards(observation, at.hand), Board(0, 0, False, True, FEWEST_CARDS)
+    hand, board = cards_at(observation, at.hand), Board(0, 0, False, True, FEWEST_CARDS)
     has_knocked = observation[at.phase + _GIN_DISCARD] < 0.5
     for place in range(len(moves)):
         kind = kinds[moves[place]]
         if kind == _TAKE:
-            upcard = first(_cards(observation, at.upcard))
+            upcard = first(cards_at(observation, at.upcard))
             keeps[place] = _can_empty(hand | upcard, upcard, True, board)
         elif kind == _KNOCK:
-            keeps[place] = _can_empty(hand, _cards(observation, at.locked), True, board)
+            keeps[place] = _can_empty(hand, cards_at(observation, at.locked), True, board)
         elif has_knocked and kind in (_SET, _RUN, _DISCARD):
             keeps[place] = arrange(hand ^ ACTION_CARDS[moves[place]], board).left == 0
         else:
@@ -119,11 +119,11 @@ def _mark_best_defence(
     observation: Floats, moves: Numbers, kinds: Numbers, at: _Offsets, keeps: Flags
 ) -> None:
     """Only the knocker's melds take lay-offs, and the legal moves show which those are."""
-    hand, on_sets, on_runs = _cards(observation, at.hand), 0, 0
+    hand, on_sets, on_runs = cards_at(observation, at.hand), 0, 0
     for place in range(len(moves)):
         on_sets |= _cards_of(moves[place]) * (kinds[moves[place]] == _ON_SET)
         on_runs |= _cards_of(moves[place]) * (kinds[moves[place]] == _ON_RUN)
-    runs = _cards(observation, at.table_runs) & (on_runs << 1 | on_runs >> 1)
+    runs = cards_at(observation, at.table_runs) & (on_runs << 1 | on_runs >> 1)
     least = points(arrange(hand, Board(runs, on_sets, False, True, FEWEST_POINTS)).left, False)
     for place in range(len(moves)):
         cards = _cards_of(moves[place])
@@ -152,11 +152,3 @@ def _has_high_ace(meld: Cards, to_sets: Cards) -> bool:
 @compiled
 def _cards_of(action: int) -> Cards:
     return ACTION_CARDS[action] if action < len(ACTION_CARDS) else 0
-
-
-@compiled
-def _cards(observation: Floats, start: int) -> Cards:
-    cards = 0
-    for card in range(52):
-        cards |= CARD_AT[card] * (observation[start + card] > 0.5)
-    return cards

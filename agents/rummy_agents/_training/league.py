@@ -8,6 +8,7 @@ from torch import Tensor
 
 from rummy_agents._networks.in_torch import Network, listed
 from rummy_agents._networks.moves import legal_lists
+from rummy_agents._networks.own import load_tensors
 from rummy_agents._networks.weights import Weights
 from rummy_agents._training.config import SelfPlayConfig
 from rummy_env._support.arrays import Flags, Floats, Numbers
@@ -25,7 +26,7 @@ class PastSelf:
 
     def become(self, version: Weights, seed: int) -> None:
         if version is not self.version:
-            self._network.load_state_dict({name: torch.tensor(t) for name, t in version.tensors.items()})
+            load_tensors(self._network, version.tensors)
         self.version, self._random = version, np.random.default_rng(seed)
 
     @torch.no_grad()

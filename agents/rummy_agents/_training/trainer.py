@@ -12,6 +12,7 @@ from torch import Tensor
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.in_torch import Network, build_network, listed, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
+from rummy_agents._networks.own import load_tensors
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentPool
 from rummy_agents._players.loading import resolve_opponents
@@ -20,15 +21,13 @@ from rummy_agents._training.checks import require_trainable, starting_tensors
 from rummy_agents._training.config import SELF, Config, Group
 from rummy_agents._training.league import League, draw_places
 from rummy_agents._training.optimizers import descend, make_optimizer
-from rummy_agents._training.resources import keep_freed_memory, limited_threads, usable_device, use_threads
+from rummy_agents._training.resources import keep_freed_memory, usable_device, use_threads
 from rummy_agents._training.roster import Roster
 from rummy_env._games import REWARDS
 from rummy_env._players import LearnerTables, PlayerLike
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
-
-__all__ = ["Trainer", "limited_threads"]
 
 _MAX_GRADIENT_NORM = 0.5
 
@@ -73,7 +72,7 @@ class Trainer:
         """Begin a new run, where a resumed one would be restored from a checkpoint."""
         if self.config.start_from is not None:
             tensors = starting_tensors(self.config.start_from, self.config, self.roster, self.weights())
-            self.network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
+            load_tensors(self.network, tensors)
         self.league.add(self.weights())
         self._reseed()
         self.arena.reset()

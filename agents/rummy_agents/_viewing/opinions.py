@@ -9,7 +9,7 @@ import numpy as np
 
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.external import ExternalAgent
-from rummy_agents._players.loading import resolve
+from rummy_agents._players.loading import encoding_name, resolve
 from rummy_agents._support.generators import seeded_generators
 from rummy_env._games import encoding_of, make_rules, spec_of
 from rummy_env._players import PlayerError, as_player
@@ -82,7 +82,7 @@ def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | 
     """
     if not hasattr(agent, "probabilities"):
         return None
-    encoding = getattr(agent, "encoding", "plain")
+    encoding = encoding_name(agent)
     view = game.observe(game.player, encoding)[None], game.action_mask(encoding)[None]
     try:
         row = np.asarray(agent.probabilities(*view), np.float64).reshape(view[1].size)
@@ -100,7 +100,7 @@ def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | 
 
 def steps_of(agent: Agent, game: Game) -> dict[int, list[int]]:
     """The true moves of each action that is legal under the agent's encoding."""
-    encoding = encoding_of(game.rules, getattr(agent, "encoding", "plain"))
+    encoding = encoding_of(game.rules, encoding_name(agent))
     return {
         action: [action] if encoding.has_true_actions else episode_of(game).true_moves(action, encoding)
         for action in game.legal_actions(encoding.name)

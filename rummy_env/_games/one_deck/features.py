@@ -134,7 +134,7 @@ def encode_row(observation: Row, can_take: bool, layout: Layout, out: Row) -> in
 
 
 @compiled
-def _cards(observation: Row, start: int) -> Cards:
+def cards_at(observation: Row, start: int) -> Cards:
     cards = 0
     for card in range(52):
         cards |= CARD_AT[card] * (observation[np.uint64(start + card)] > 0.5)
@@ -143,24 +143,24 @@ def _cards(observation: Row, start: int) -> Cards:
 
 @compiled
 def _read(observation: Row, can_take: bool, at: Offsets, players: int, card_cost: int) -> View:
-    sets, runs = _cards(observation, at.table_sets), _cards(observation, at.table_runs)
+    sets, runs = cards_at(observation, at.table_sets), cards_at(observation, at.table_runs)
     ace_high = at.ace_high != ABSENT and observation[at.ace_high] > 0.5
-    offered = first(_cards(observation, at.upcard)) if can_take else 0
-    unseen = _cards(observation, at.unseen)
+    offered = first(cards_at(observation, at.upcard)) if can_take else 0
+    unseen = cards_at(observation, at.unseen)
     all_known = 0
     for opponent in range(players - 1):
-        all_known |= _cards(observation, at.opponents_known + 52 * opponent)
+        all_known |= cards_at(observation, at.opponents_known + 52 * opponent)
     return View(
-        _cards(observation, at.hand),
-        _cards(observation, at.hand_shown),
+        cards_at(observation, at.hand),
+        cards_at(observation, at.hand_shown),
         offered,
-        _cards(observation, at.locked) | offered,
+        cards_at(observation, at.locked) | offered,
         sets | runs,
         unseen,
-        still_live(unseen, 0 if at.recycled_unseen == ABSENT else _cards(observation, at.recycled_unseen)),
-        _cards(observation, at.opponents_known),
-        _cards(observation, at.opponents_discarded),
-        _cards(observation, at.opponents_passed),
+        still_live(unseen, 0 if at.recycled_unseen == ABSENT else cards_at(observation, at.recycled_unseen)),
+        cards_at(observation, at.opponents_known),
+        cards_at(observation, at.opponents_discarded),
+        cards_at(observation, at.opponents_passed),
         all_known,
         Board(runs, set_layoffs(sets) & ~runs, ace_high, True, card_cost),
         0 if at.knock_limit == ABSENT else int(10 * observation[at.knock_limit] + 0.5),

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from rummy_agents._networks.moves import NO_ACTION
+from rummy_agents._networks.own import load_tensors
 from rummy_agents._networks.weights import Header, Weights, digest_of, read_tensors, write_tensors
 from rummy_agents._training.optimizers import blank_state
 from rummy_agents._training.trainer import Rollout, Trainer
@@ -101,7 +102,7 @@ def _restore(tensors: dict[str, Any], trainer: Trainer) -> Journal:
     networks = {who: Weights(Header.checked(header), under(who)) for who, header in state["networks"].items()}
     learner = networks.pop("learner")
     trainer.steps = learner.header.steps
-    trainer.network.load_state_dict({name: torch.tensor(t) for name, t in learner.tensors.items()})
+    load_tensors(trainer.network, learner.tensors)
     moments = [under(f"adam{index}") for index, _ in enumerate(trainer.network.parameters())]
     _restore_optimizer(trainer.optimizer, moments)
     trainer.league.versions = [networks.pop(who) for who in list(networks) if who.startswith("league")]

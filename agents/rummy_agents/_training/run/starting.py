@@ -10,7 +10,7 @@ from typing import Any
 
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import AgentLike
-from rummy_agents._support.folders import fresh_folder, locked
+from rummy_agents._support.folders import claimed, fresh_folder, locked
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS, RUN, START_WEIGHTS
 from rummy_agents._training.config import Config, load_config
 from rummy_agents._training.roster import Roster, with_versions
@@ -62,9 +62,7 @@ def train(
         trainer = Trainer(checked, roster=roster)
         trainer.start()  # Every mistake has shown by now, so none leaves a folder behind.
         folder = fresh_folder(_name(config)) if out is None else Path(out)
-        folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder):
-            require_unused(folder)
+        with claimed(folder, require_unused):
             write_atomically(folder / CONFIG, text)
             describe(folder, checked)
             return Loop(folder, trainer, Journal(), callback).run(progress)
