@@ -1,7 +1,7 @@
 """Many tables, for learners: arrays in, arrays out, one compiled call a step."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +15,7 @@ from rummy_env._jit.row_claims import ROWS_AT_ONCE
 from rummy_env._jit.threads import MAX_THREADS, run_shared
 from rummy_env._players import Player, PlayerLike, Turns, as_player
 from rummy_env._players.episodes import no_moves, play_to_end
+from rummy_env._players.kinds import identity
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import flag, one_of, require, whole_number
 from rummy_env._support.seeds import key_of
@@ -24,6 +25,8 @@ from rummy_env.game import Game, episode_of
 from rummy_env.rules import BaseRules
 
 __all__ = ["Batch", "Step"]
+
+_MOST_ASKED = 64  # Players whose turns a batch keeps track of.
 
 
 @dataclass(slots=True, eq=False)
@@ -41,9 +44,9 @@ class Step:
 
 
 class _Asked(NamedTuple):
-    """The player of the last `ask`, and for each table and seat, the episode in which it was last asked."""
+    """A player that was asked, and for each table and seat, the episode in which it was last asked."""
 
-    source: PlayerLike
+    source: PlayerLike  # Held, so that no other object takes its `id`.
     player: Player
     episodes: Numbers
 
@@ -57,7 +60,6 @@ class Batch:
 
     _in_use: bool  # Whether the tables' episodes have been shown or played.
     _changes = 0  # How often the tables have changed, so that a `SeatTracker` can tell if it missed a step.
-    _asked: _Asked | None = None
 
     def __init__(
         self,
@@ -85,6 +87,7 @@ class Batch:
             (by_seat, np.int64),
         )
         self._outputs = [BufferPool(*output) for output in outputs]
+        self._asked: dict[Hashable, _Asked] = {}  # The latest is last.
         self._start(seed)
 
     @classmethod
@@ -162,11 +165,7 @@ class Batch:
         """The action that any player would take at each table. No table moves."""
         array = self._array
         with array.lock:
-            if self._asked is None or self._asked.source is not player:
-                self._asked = _Asked(
-                    player, as_player(player, self.rules), np.full(self._outputs[3].shape, -1)
-                )
-            _, asked, episodes = self._asked
+            _, asked, episodes = self._recall(player)
             places = array.rows, array.movers(array.rows)
             turns = Turns(array, array.rows, episodes[places] != array.tables["episode"])
             episodes[places] = array.tables["episode"]
@@ -212,7 +211,8 @@ class Batch:
         require(self.size % len(games) == 0, f"{self.size:,} tables do not divide among {len(games):,} games")
         seat = None if player is None else whole_number("player", player, 0, self.rules.players - 1)
         with array.lock:
-            self._in_use, self._changes, self._asked = False, self._changes + 1, None
+            self._in_use, self._changes = False, self._changes + 1
+            self._asked.clear()
             shares = array.copy_games(games)
             viewers = array.movers(array.rows) if seat is None else np.full(self.size, seat, np.int64)
             array.spec.kernel(kernels.resample_each)(array.tables, viewers, key)
@@ -266,9 +266,21 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_asked"}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _asked={})
+
+    def _recall(self, source: PlayerLike) -> _Asked:
+        asked = self._asked.pop(identity(source), None)
+        asked = asked or _Asked(source, as_player(source, self.rules), np.full(self._outputs[3].shape, -1))
+        if len(self._asked) == _MOST_ASKED:
+            del self._asked[next(iter(self._asked))]
+        self._asked[identity(source)] = asked
+        return asked
+
     def _start(self, seed: int | None) -> None:
         self._key, self._samples, self._in_use = key_of(seed), 0, False
-        self._changes, self._asked = self._changes + 1, None
+        self._changes += 1
+        self._asked.clear()
         self._array.start(self._key)
 
     def _usable(self, out: Step) -> Step:

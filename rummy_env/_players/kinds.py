@@ -1,8 +1,9 @@
 """The one conversion from anything that can play to something that the environments can ask for moves."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from numbers import Real
+from types import MethodType
 from typing import Any, cast
 
 import numpy as np
@@ -90,6 +91,11 @@ def as_player(source: PlayerLike, rules: BaseRules) -> Player:
         f"{shown(source)} is not a player: give a house bot's name, a policy "
         "(observations, masks) -> actions, an object with act(game), or a Stable-Baselines3 model"
     )
+
+
+def identity(source: PlayerLike) -> Hashable:
+    """Equal for the same player. A method is a new object each time that it is looked up."""
+    return source if isinstance(source, str | MethodType) else id(source)
 
 
 def with_weights(source: Any) -> list[tuple[Any, Any]]:

@@ -128,6 +128,7 @@ class LearnerTables:
         for share, game in zip(shares, games, strict=True) if array.history else ():
             array.log.write_earlier(share, episode_of(game))
         array.spec.kernel(draw_lineups)(array.tables, self.lineups, self.opponents.draw)
+        self.lineups["paid"] = array.tables["net"][array.rows, self.lineups["learner"]]  # Earlier hands.
 
     def _run(self, moves: Numbers) -> Report:
         array, report, seats = self.array, self._empty_report(), self.lineups["learner"].astype(np.int64)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine.lineups import LEARNER, Pool
-from rummy_env._players.kinds import Opponents, PlayerLike, as_opponents, with_weights
+from rummy_env._players.actor import ActorPlayer
+from rummy_env._players.kinds import Opponents, as_opponents, identity, with_weights
 from rummy_env._players.player import Player
 from rummy_env._support.arrays import Numbers
 from rummy_env.rules import BaseRules
@@ -23,6 +24,11 @@ class OpponentPool:
         self._others = (seats[:, None] + seats[1:]) % rules.players  # By seat, the seats after it.
         self.entries = with_weights(source)
         self.players, self.draw = as_opponents(self.entries, rules, seat)
+        self._places = np.arange(len(self.players), dtype=np.int32)  # Of each player, among the entries.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        places = np.arange(len(state["players"]), dtype=np.int32)
+        vars(self).update({"_places": np.where(places < len(state["entries"]), places, GONE)} | state)
 
     @classmethod
     def restored(cls, players: list[Player], draw: Pool, rules: BaseRules) -> "OpponentPool":
@@ -41,24 +47,21 @@ class OpponentPool:
         entries = with_weights(source)
         players, draw = as_opponents(entries, self._rules, self._seat)
         numbers = np.full(len(self.players) + 1, LEARNER)  # The last entry is for LEARNER, which is -1.
-        staying = {_identity(given): number for number, (given, _) in enumerate(entries)}
+        places = list(range(len(entries)))
+        place_of = {identity(given): place for place, (given, _) in enumerate(entries)}
+        staying = {old: place_of.get(identity(given), GONE) for old, (given, _) in enumerate(self.entries)}
         for old in np.unique(occupants[occupants != LEARNER]).tolist():
-            new = staying.pop(_identity(self.entries[old][0]), None) if old < len(self.entries) else None
-            if new is None:
-                new = len(players)
+            numbers[old] = place = staying.get(self._places[old], GONE)
+            # An actor's copies finish their episodes, and the next ones get copies of it as it is now.
+            if place == GONE or isinstance(self.players[old], ActorPlayer):
+                numbers[old] = len(players)
                 players.append(self.players[old])
-            players[new], numbers[old] = self.players[old], new
+                places.append(place)
         occupants[...] = numbers[occupants]
-        self.entries, self.players = entries, players
+        self.entries, self.players, self._places = entries, players, np.array(places, np.int32)
         self.draw = draw._replace(bots=np.array([player.bot for player in players], np.int64))
 
     def seated(self, lineups: NDArray[np.void], rows: Numbers) -> NDArray[np.int32]:
         """For these tables, the place in the pool of each opponent, in turn order from the learner."""
-        places = lineups["occupants"][rows[:, None], self._others.take(lineups["learner"][rows], axis=0)]
-        if len(self.players) > len(self.entries):
-            places[places >= len(self.entries)] = GONE
-        return places
-
-
-def _identity(player: PlayerLike) -> str | int:
-    return player if isinstance(player, str) else id(player)
+        seats = self._others.take(lineups["learner"][rows], axis=0)
+        return self._places.take(lineups["occupants"][rows[:, None], seats])

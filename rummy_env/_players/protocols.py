@@ -1,9 +1,11 @@
 """The forms in which a user may hand us a player."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from rummy_env._games import ENCODINGS
 from rummy_env.game import Game
 
 # `(observations, masks) -> actions`, over batches. It may also name `tables`, `seats` or `starts`.
@@ -28,3 +30,13 @@ def parameters_of(function: Callable[..., Any]) -> set[str]:
         return set(inspect.signature(function).parameters)
     except (TypeError, ValueError):
         return set()
+
+
+def declared_encoding(player: object) -> str:
+    """An attribute `encoding` may mean something else, such as a layer or a character set."""
+    encoding = getattr(player, "encoding", None)
+    if isinstance(encoding, str) and encoding not in ENCODINGS:
+        known = ", ".join(ENCODINGS)
+        warnings.warn(f"A player's encoding is {encoding!r}, none of {known}: it sees plain", stacklevel=2)
+        return "plain"
+    return encoding if isinstance(encoding, str) else "plain"

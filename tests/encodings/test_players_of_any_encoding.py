@@ -103,10 +103,6 @@ def test_a_player_that_fits_no_encoding_is_refused_with_both_shapes(tmp_path):
     )
     with pytest.raises(InputError, match=cause):
         save_mlp(tmp_path / "w.safetensors", nn.Linear(219, 14))
-    eager = Eager()
-    eager.encoding = "rank"
-    with pytest.raises(InputError, match="Known: plain, cards, ranked"):
-        evaluate(eager, "greedy", deals=1)
     with pytest.raises(InputError, match="does not play ranked actions"):
         Batch(size=2, encoding="ranked").ask("greedy")
     step = Batch(size=2).reset()
@@ -158,3 +154,35 @@ def test_version_2_weights_open_and_notice_damage(tmp_path):
         (tmp_path / "damaged.safetensors").write_bytes(damage(SAMPLE.read_bytes()))
         with pytest.raises(InputError, match="damaged: its checksum"):
             load(tmp_path / "damaged.safetensors")
+
+
+def test_a_ranked_policy_in_a_plain_batch_is_told_its_tables_and_asked_once_a_step():
+    asked = []
+
+    def policy(observations, masks, tables):
+        asked.append(tables.tolist())
+        return np.where(masks[:, 2], 2, 4)
+
+    policy.encoding = "ranked"
+    game = Game.from_position(Rules(), ["7c 7d 7h 9c 9d 9s Kd Qh", 7], discards="3h", stock="2c")
+    game.play("draw stock")
+    batch = Batch.from_games([game] * 3)
+    for verb in ("meld", "meld", "discard"):
+        actions = batch.ask(policy)
+        assert [game.describe(action).split()[0] for action in actions] == [verb] * 3
+        if len(asked) == 1 and batch.game(0).melds:
+            assert batch.ask(policy).tolist() == actions.tolist()
+        batch.step(actions)
+    assert asked == [[0, 1, 2]] * 2
+
+
+def test_an_attribute_encoding_that_means_something_else_leaves_a_policy_plain():
+    def policy(observations, masks):
+        assert masks.shape[1] == 511
+        return masks.argmax(axis=1)
+
+    policy.encoding = nn.Linear(2, 2)
+    assert evaluate(policy, "greedy", deals=2).encoding == "plain"
+    policy.encoding = "utf-8"
+    with pytest.warns(UserWarning, match="'utf-8', none of plain, cards, ranked"):
+        assert evaluate(policy, "greedy", deals=2).encoding == "plain"

@@ -86,6 +86,63 @@ def test_an_opponent_that_stays_in_the_pool_is_reported_at_its_new_place(form):
 
 
 @for_each_form
+def test_a_method_that_stays_in_the_pool_keeps_its_place(form):
+    policy = Counting()
+    env, step = one_seat(form, policy.__call__)
+    step()
+    env.set_opponents([("random", 0), (policy.__call__, 1)])
+    assert finish(step) == [1, 1]
+
+
+def test_an_actor_that_is_set_again_is_copied_afresh_for_each_table_s_next_episode():
+    versions = []
+
+    class Actor:
+        def act(self, game):
+            versions.append(self.version)
+            return game.legal_actions()[0]
+
+    actor = Actor()
+    actor.version = 1
+    envs = gymnasium.make_vec("Rummy-v0", 4, opponent=actor, seat=1)
+    envs.reset(seed=0)
+    actor.version = 2
+    envs.set_opponents([("greedy", 0), (actor, 1)])
+    versions.clear()
+    for _ in range(8):
+        info = envs.step(envs.action_masks().argmax(1))[4]
+    assert set(versions) == {1, 2} and info["opponents"].tolist() == [[1]] * 4
+    versions.clear()
+    envs.reset()
+    assert set(versions) == {2}
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_an_episode_that_starts_within_a_match_is_not_paid_its_earlier_hands(seat):
+    batch = Batch(Rules(deals=3), 1, seed=1)
+    while not batch.step(batch.ask("greedy")).rewards.any():
+        pass
+    envs = gymnasium.make_vec("Rummy-v0", 2, rules=batch.rules, seat=seat)
+    envs.reset(seed=0, options={"game": batch.game(0)})
+    assert envs.step(np.zeros(2, int))[1].tolist() == [0, 0]
+
+
+def test_a_batch_keeps_track_of_every_player_that_it_asks():
+    firsts = []
+
+    class Recurrent:
+        def policy(self, observations, masks, starts):
+            firsts.append(int(starts.sum()))
+            return masks.argmax(axis=1)
+
+    batch, mine = Batch(size=4), Recurrent()
+    for _ in range(8):
+        batch.ask("expert")
+        batch.step(batch.ask(mine.policy))
+    assert firsts[0] == 4 and sum(firsts) == 8
+
+
+@for_each_form
 def test_a_bad_pool_changes_nothing(form):
     env, step = one_seat(form, "greedy")
     for pool, cause in (([], "empty"), ("gredy", "greedy"), ({"expert": -1}, "weight")):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from rummy_agents._networks.arrays import Tensors
 from rummy_agents._networks.moves import NO_ACTION
 from rummy_env._games import encoding_of
+from rummy_env._players.protocols import declared_encoding
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import FAILURES, InputError, require, shown, what_and_where
 from rummy_env.rules import BaseRules
@@ -38,7 +39,7 @@ class OwnNetwork(nn.Module):
             except FAILURES as error:
                 raise InputError(f"Cannot make the network {spec}(rules): {what_and_where(error)}") from error
         require(any(True for _ in self.parameters()), f"The network {spec} has no parameters")
-        encoding = encoding_of(rules, getattr(self.module, "encoding", "plain"))
+        encoding = encoding_of(rules, declared_encoding(self.module))
         self._kind, self.encoding, self._actions = spec, encoding.name, encoding.action_count
 
     def _listed(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:

@@ -16,6 +16,7 @@ from rummy_agents._support.neighbours import folder_of, put_in_force
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS
 from rummy_env._games import rules_or_default, spec_of
 from rummy_env._players import HouseBot, Player, PlayerLike, with_weights
+from rummy_env._players.protocols import declared_encoding
 from rummy_env._support.checks import (
     FAILURES,
     InputError,
@@ -95,7 +96,7 @@ def is_ours(player: Agent) -> bool:
 
 
 def encoding_name(player: Agent) -> str:
-    return str(getattr(player, "encoding", "plain"))
+    return declared_encoding(player)
 
 
 def describe(player: Agent) -> dict[str, Any]:
