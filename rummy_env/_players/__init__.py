@@ -36,6 +36,7 @@ __all__ = [
     "are_unscaled",
     "as_opponents",
     "as_player",
+    "declared_encoding",
     "play_episodes",
     "require_move",
     "thresholds",

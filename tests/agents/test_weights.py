@@ -92,3 +92,18 @@ def test_versioned_players_make_their_recorded_moves(pinned):
         assert game.describe(player.act(game)) == move
         game.play(move)
     assert game.is_over
+
+
+@pytest.mark.filterwarnings("ignore:.*was not trained with")
+@pytest.mark.parametrize(
+    ("name", "rules", "note"),
+    [
+        ("champion-v0", Rules(), ""),
+        ("champion-v0", GinRules(), "includes a training bonus of 100 points for a hand won or lost"),
+        ("champion-v1", GinRules(), ""),
+        ("champion-v1", GinRules(target_score=100), "is not in points: it counts a win as 100"),
+        ("champion-v1", GinRules(target_score=250), "is not in points: it counts a win as 100"),
+    ],
+)
+def test_an_agent_knows_where_its_value_is_not_plain_points(name, rules, note):
+    assert load(name, rules)._value_note == note

@@ -120,3 +120,12 @@ def test_a_folder_notes_what_bare_names_meant_and_an_old_one_means_the_first_ver
         Path(folder, "config.yaml").write_text(old)
     for run in (train("run/config.yaml", "again"), resume("stopped")):
         assert run.results["champion"].opponent["name"] == "champion-v0"
+
+
+@pytest.mark.parametrize(
+    ("changes", "note"),
+    [({"ppo": TINY["ppo"] | {"win_bonus": 0.5}}, "bonus of 50 points"), ({"reward": "win"}, "a win as 1")],
+)
+def test_weights_say_what_their_value_is_in(changes, note):
+    run = train(TINY | {"steps": 256} | changes, "run")
+    assert note in load(run, load_config("run/config.yaml").main_rules)._value_note

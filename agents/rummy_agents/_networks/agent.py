@@ -8,7 +8,7 @@ from rummy_agents._networks.arrays import CardNetwork, Mlp
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._networks.sure_wins import keeping_a_win
 from rummy_agents._networks.weights import Header, Weights
-from rummy_env._games import encoding_of
+from rummy_env._games import POINTS_A_REWARD, encoding_of, make_rules
 from rummy_env._players import Player, as_player, require_move
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import InputError, require, require_extra
@@ -18,6 +18,8 @@ from rummy_env.rules import BaseRules
 
 if TYPE_CHECKING:
     from rummy_agents._networks.own import OwnPlayer
+
+_UNSTATED_BONUSES = {"sha256:f8415edae7bc90b2": 100}  # Gin's `champion-v0`, whose header is of version 1.
 
 
 class LearnedAgent:
@@ -66,6 +68,22 @@ class LearnedAgent:
         """What the player to move may expect from here: card points, unless it was trained on wins."""
         _, inputs, lists = self._inputs(observations, masks)
         return self._network.values(inputs, lists) * self.weights.header.value_scale
+
+    @property
+    def _value_note(self) -> str:
+        """Completes "Its value ...", if under these rules that is not plain card points."""
+        header, own = self.weights.header, self.rules.to_dict()
+        trained = [make_rules(**values) for values in header.rules]
+        unlike = [
+            (rules.is_match != self.rules.is_match, len(rules.to_dict().items() - own.items()))
+            for rules in trained
+        ]
+        if unlike.index(min(unlike)) in header.on_wins:
+            return f"is not in points: it counts a win as {1 if 0 in header.on_wins else POINTS_A_REWARD:g}"
+        if 0 in header.on_wins:
+            return "is in hundreds of points"
+        bonus = header.win_bonus or _UNSTATED_BONUSES.get(self.version)
+        return f"includes a training bonus of {bonus:g} points for a hand won or lost" if bonus else ""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_weights" in state:  # From release 0.1.0.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -205,28 +206,28 @@ def listed(network: Network, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Te
 def weights_of(
     network: Network,
     rules: Sequence[BaseRules],
-    reward: str,
+    rewards: Sequence[str],
     reward_scale: float,
     steps: int,
     takes_wins: bool = False,
+    win_bonus: float = 0,
 ) -> Weights:
-    """A copy of a network that has had `steps` steps under these rules, on scaled rewards."""
-    value_scale = (POINTS_A_REWARD if reward == "points" else 1) / reward_scale
-    return _weights(network, rules, value_scale, steps, takes_wins)
+    """A copy of a network that has had `steps` steps under these rules, each with its scaled reward."""
+    unit = POINTS_A_REWARD if rewards[0] == "points" else 1
+    on_wins = [place for place, reward in enumerate(rewards) if reward == "win"]
+    trained = {"steps": steps, "takes_wins": takes_wins, "win_bonus": win_bonus * unit, "on_wins": on_wins}
+    return _weights(network, rules, unit / reward_scale, **trained)
 
 
-def _weights(
-    network: Network, rules: Sequence[BaseRules], value_scale: float, steps: int = 0, takes_wins: bool = False
-) -> Weights:
+def _weights(network: Network, rules: Sequence[BaseRules], value_scale: float, **trained: Any) -> Weights:
     header = {
         "environment": spec_of(rules[0]).version,
         "rules": [one.to_dict() for one in rules],
         "network": network._kind,
         "encoding": network.encoding,
-        "takes_wins": takes_wins,
         "activation": network.activation,
         "value_scale": value_scale,
-        "steps": steps,
+        **trained,
     }
     tensors = {name: tensor.float().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
     return Weights(Header.checked(header), tensors)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from rummy_agents._networks.arrays import Tensors
 from rummy_agents._networks.moves import NO_ACTION
 from rummy_env._games import encoding_of
-from rummy_env._players.protocols import declared_encoding
+from rummy_env._players import declared_encoding
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import FAILURES, InputError, require, shown, what_and_where
 from rummy_env.rules import BaseRules

@@ -37,6 +37,8 @@ class Header(Schema):
     value_scale: float = 1.0  # From the value output to card points, or to the reward if that is `win`.
     steps: int = Field(0, ge=0)
     takes_wins: bool = False  # Whether its player never passes over a sure win.
+    win_bonus: float = 0.0  # What training added to the value for a hand won, in the value's own unit.
+    on_wins: list[int] = Field([])  # The places in `rules` that were trained with `reward: win`.
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,7 @@ from rummy_agents._support.importing import import_attribute
 from rummy_agents._support.neighbours import folder_of, put_in_force
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS
 from rummy_env._games import rules_or_default, spec_of
-from rummy_env._players import HouseBot, Player, PlayerLike, with_weights
-from rummy_env._players.protocols import declared_encoding
+from rummy_env._players import HouseBot, Player, PlayerLike, declared_encoding, with_weights
 from rummy_env._support.checks import (
     FAILURES,
     InputError,

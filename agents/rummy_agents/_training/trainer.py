@@ -191,9 +191,10 @@ class Trainer:
         return self.steps // every > (self.steps - self.config.steps_an_update) // every
 
     def weights(self) -> Weights:
-        config, rules = self.config, [group.rules for group in self.config.groups]
+        config, ppo = self.config, self.config.ppo
+        rules, rewards = zip(*((group.rules, group.reward) for group in config.groups), strict=True)
         return weights_of(
-            self.network, rules, config.reward, config.ppo.reward_scale, self.steps, config.takes_wins
+            self.network, rules, rewards, ppo.reward_scale, self.steps, config.takes_wins, ppo.win_bonus
         )
 
     def agent(self, name: str = "learner") -> LearnedAgent:

@@ -82,7 +82,7 @@ class ActionValues(nn.Module):
     def agent(self, name: str, steps: int) -> LearnedAgent:
         task, finite = self._task, all(parameter.isfinite().all() for parameter in self.parameters())
         require(finite, f"Training diverged at step {steps:,}: lower the learning rate or the reward scale")
-        weights = weights_of(self.network, [task.rules], task.reward, self._settings.reward_scale, steps)
+        weights = weights_of(self.network, [task.rules], [task.reward], self._settings.reward_scale, steps)
         return LearnedAgent(weights, task.rules, name)
 
 
