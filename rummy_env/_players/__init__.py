@@ -17,6 +17,7 @@ from rummy_env._players.kinds import (
 from rummy_env._players.learner import LearnerTables
 from rummy_env._players.player import Player, PlayerError, Turns, _IllegalPlayerMove
 from rummy_env._players.policy import PolicyPlayer
+from rummy_env._players.protocols import declared_encoding
 from rummy_env._players.sb3_model import ModelPolicy, are_unscaled
 
 __all__ = [
