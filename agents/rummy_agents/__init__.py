@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from rummy_agents._evaluation import Evaluation as Evaluation
     from rummy_agents._evaluation import evaluate as evaluate
     from rummy_agents._players.loading import load as load
+    from rummy_agents._reviewing import Review as Review
+    from rummy_agents._reviewing import review as review
     from rummy_agents._search import Search as Search
     from rummy_agents._training import Run as Run
     from rummy_agents._training import resume as resume
@@ -43,6 +45,7 @@ _HOMES = {
     "_benchmarking.trial": ("Trial",),
     "_evaluation": ("Evaluation", "evaluate"),
     "_players.loading": ("load",),
+    "_reviewing": ("Review", "review"),
     "_search": ("Search",),
     "_training": ("Run", "resume", "train"),
     "_viewing": ("advise", "play", "replay", "watch"),

@@ -15,7 +15,7 @@ from typing import Any
 
 import typer
 
-from rummy_agents._cli import benchmarking, evaluating, training, viewing
+from rummy_agents._cli import benchmarking, evaluating, reviewing, training, viewing
 from rummy_agents._cli.options import with_notes
 from rummy_agents._support.generators import seeded_generators
 from rummy_env._players import PlayerError
@@ -27,7 +27,7 @@ _INTERRUPTED = 130
 _TORCH_OUT_OF_MEMORY = r"DefaultCPUAllocator|out of memory|std::bad_alloc"  # It raises a RuntimeError.
 
 app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
-for _commands in (training, evaluating, benchmarking, viewing):
+for _commands in (training, evaluating, benchmarking, viewing, reviewing):
     app.add_typer(_commands.app)
 
 

@@ -153,3 +153,8 @@ class _ImportedAgent(ExternalAgent):
     @player.setter
     def player(self, player: Player) -> None:
         self._player = player
+
+
+def strongest(rules: BaseRules) -> str:
+    """The name of the game's strongest agent."""
+    return "champion" if "champion" in _shipped(rules) else "expert"

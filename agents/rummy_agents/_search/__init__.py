@@ -1,5 +1,6 @@
-"""The player that searches."""
+"""Rollouts in resampled worlds, and the player that searches with them."""
 
 from rummy_agents._search.player import Search
+from rummy_agents._search.rollouts import Rollouts
 
-__all__ = ["Search"]
+__all__ = ["Rollouts", "Search"]

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from rummy_agents._search.rollouts import play_out
+from rummy_agents._search.rollouts import BOT, Rollouts
 from rummy_env._engine import kernels
 from rummy_env._players import require_move
-from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import whole_number
 from rummy_env._support.seeds import key_of
 from rummy_env.game import Game, episode_of
@@ -13,7 +12,6 @@ from rummy_env.game import Game, episode_of
 DEFAULT_ROLLOUTS = 1500
 MAX_ROLLOUTS = 10_000_000
 
-_BOT = "expert-v0"
 _ROUNDS = 3
 _CONFIDENCE = 1.5  # In standard errors of the paired gain over the rollout bot's move.
 
@@ -35,7 +33,7 @@ class Search:
         """Each round plays out the remaining moves, and drops the worse ones."""
         key, episode = self._next_key(game), episode_of(game)
         usual = episode.spec.kernel(kernels.bot_move_with)(
-            episode.tables, episode.spec.bot_number(_BOT), key, 0
+            episode.tables, episode.spec.bot_number(BOT), key, 0
         )
         others = np.array([action for action in game.legal_actions() if action != usual], np.int64)
         gains = np.empty((len(others), 0), np.int64)
@@ -43,7 +41,7 @@ class Search:
             worlds = self.rollouts // _ROUNDS // (len(others) + 1)
             if len(others) == 0 or worlds == 0:
                 return usual
-            points = self._points(game, np.r_[usual, others], key, gains.shape[1], worlds)
+            points = Rollouts(game.rules).points(game, np.r_[usual, others], key, gains.shape[1], worlds)
             gains = np.hstack([gains, points[1:] - points[0]])
             keep = np.argsort(-gains.sum(axis=1), kind="stable")[
                 : max(1, len(others) * (rounds_left - 1) // 6)
@@ -55,7 +53,7 @@ class Search:
     def scores(self, game: Game) -> dict[int, float]:
         """Each legal move's mean net points for the hand, with the budget spread evenly."""
         key, actions = self._next_key(game), game.legal_actions()
-        points = self._points(
+        points = Rollouts(game.rules).points(
             game, np.array(actions, np.int64), key, 0, max(1, self.rollouts // len(actions))
         )
         return dict(zip(actions, points.mean(axis=1).tolist(), strict=True))
@@ -71,9 +69,3 @@ class Search:
         require_move(game)
         self._calls += 1
         return key_of(self._seed << 64 | self._calls, "search")
-
-    def _points(self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int) -> Numbers:
-        spec, out = episode_of(game).spec, np.empty((len(actions), worlds), np.int64)
-        scratch, bot = np.empty(2, spec.table_type), spec.bot_number(_BOT)
-        spec.kernel(play_out)(episode_of(game).tables, scratch, actions, bot, key, first_world, out)
-        return out

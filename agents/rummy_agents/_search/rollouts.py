@@ -1,89 +1,102 @@
-"""Compiled rollouts for `search`."""
+"""Moves played out to the end of the hand, each in the same imagined worlds."""
 
 import numpy as np
 
+from rummy_agents._search.likely_hands import improve_hands
 from rummy_env._engine import interface
 from rummy_env._engine.flow import house_move, move
-from rummy_env._engine.streams import below, fork
-from rummy_env._engine.table import Table, Tables
-from rummy_env._games.one_deck.arranging import FEWEST_CARDS, Board, arrange
-from rummy_env._games.one_deck.cardsets import Cards, first, points
-from rummy_env._games.one_deck.outs import partners
-from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import count, lowest
+from rummy_env._engine.lineups import NOT_A_BOT
+from rummy_env._engine.streams import fork
+from rummy_env._engine.table import NO_MOVE, Tables
+from rummy_env._games.one_deck.spec import OneDeckSpec
+from rummy_env._players import Player, PolicyPlayer, Turns, as_player
 from rummy_env._support.arrays import Numbers
+from rummy_env._tables import TableArray
+from rummy_env.game import Game, episode_of
+from rummy_env.rules import BaseRules
 
+BOT = "expert-v0"
 MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
-# With 3, imagined hands have about the points and the left-over cards of `expert`'s real ones.
-OFFERS_FOR_A_TAKEN_CARD = 3
+
+_TABLES_AT_ONCE = 2048
+
+# Work is counted and not timed, so that it is the same on every machine. A unit is about a microsecond.
+_BOT_MOVE_WORK = 2
+_POLICY_MOVE_WORK = 25
+_POLICY_CALL_WORK = 250
 
 
-def play_out(
-    tables: Tables, scratch: Tables, actions: Numbers, bot: int, key: int, first_world: int, out: Numbers
-) -> None:
-    """The mover's net points for the hand after each action in each world, if `bot` then plays every seat."""
-    player, world, table = tables[0].player, scratch[0], scratch[1]
-    for index in range(out.shape[1]):
-        scratch[0] = tables[0]
-        interface.resample(world, player, fork(key, first_world + index))
-        if world.recycles == 0:
-            for seat in range(world.players):
-                if seat != player:
-                    _improve_hand(world, seat, fork(world.key, seat))
-        for choice in range(len(actions)):
-            scratch[1] = world
-            move(table, actions[choice])
-            while not table.hand_over and table.turn < world.turn + MAX_ROLLOUT_TURNS:
-                move(table, house_move(table, bot))
-            out[choice, index] = table.hand_net[player]
+class Rollouts:
+    """`BOT` plays the other seats, and `own` the mover's if it is a house bot or a policy with no memory.
 
-
-@compiled
-def _improve_hand(table: Table, seat: int, noise: int) -> None:
-    """Make a uniformly dealt hand as good as one that has been played for as many turns.
-
-    Real opponents keep what melds. So this one is offered a hidden card for each that it drew from the
-    stock, and partners for those that it was seen to take. Each time, it gives back its least useful
-    hidden card.
+    Any other would be too slow, or would take what it imagined for what it saw, so `BOT` stands in for it.
     """
-    board, shown = Board(table.runs, 0, False, True, FEWEST_CARDS), table.shown[seat]
-    left = arrange(table.hands[seat], board).left
-    offers = count(table.passed[seat]) + OFFERS_FOR_A_TAKEN_CARD * count(shown)
-    for offer in range(offers if table.stock_size else 0):
-        place = _place_of(table, partners(left & shown, False), fork(noise, offer))
-        hand = table.hands[seat] | _stock_card(table, place)
-        after = arrange(hand, board).left
-        if count(after) > 1 and after & ~shown:
-            given = _least_useful(after, shown)
-            table.hands[seat], left = hand ^ given, after ^ given
-            table.stock_order[place] = lowest(given)
+
+    def __init__(self, rules: BaseRules, own: Player | None = None) -> None:
+        self._others = as_player(BOT, rules)
+        self.own = own if own is not None and _can_roll_out(own) else self._others
+        self.work = 0  # Of all rollouts so far.
+
+    def points(self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int) -> Numbers:
+        """The mover's net points for the hand, with a row for each action and a column for each world.
+
+        A world depends on the key, its number and what the mover knows, and on nothing else.
+        """
+        end, stride = first_world + worlds, max(1, _TABLES_AT_ONCE // len(actions))
+        parts = [
+            self._played_out(game, actions, _imagined(game, key, first, min(stride, end - first)))
+            for first in range(first_world, end, stride)
+        ]
+        return np.hstack(parts)
+
+    def _played_out(self, game: Game, actions: Numbers, worlds: Tables) -> Numbers:
+        array, seat = TableArray(game.rules, len(actions) * len(worlds)), game.player
+        tables, rows, moves = array.tables, array.rows, actions.repeat(len(worlds))[:, None]
+        tables.view(np.uint8).reshape(len(actions), -1)[:] = worlds.view(np.uint8)
+        bots, last_turn = np.full(game.rules.players, self._others.bot), game.turn + MAX_ROLLOUT_TURNS
+        bots[seat] = self.own.bot
+        while True:
+            self.work += _BOT_MOVE_WORK * array.spec.kernel(_play_on)(tables, rows, moves, bots, last_turn)
+            rows = rows[~tables["hand_over"][rows] & (tables["turn"][rows] < last_turn)]
+            if len(rows) == 0:
+                return tables["hand_net"][:, seat].astype(np.int64).reshape(len(actions), -1)
+            moves = np.ascontiguousarray(self.own.steps(Turns(array, rows, np.zeros(len(rows), np.bool_))))
+            self.work += _POLICY_CALL_WORK + _POLICY_MOVE_WORK * len(rows)
 
 
-@compiled
-def _stock_card(table: Table, place: int) -> Cards:
-    return 1 << np.int64(table.stock_order[place])  # type: ignore[return-value]
+def _can_roll_out(player: Player) -> bool:
+    inner = getattr(player, "player", player)  # A user's player comes wrapped.
+    return player.bot != NOT_A_BOT or (isinstance(inner, PolicyPlayer) and not inner.extras)
 
 
-@compiled
-def _place_of(table: Table, wanted: Cards, noise: int) -> int:
-    """A random place in the stock: of a wanted card, if it has one."""
-    start = below(noise, table.stock_size)
-    for step in range(table.stock_size if wanted else 0):
-        place = (start + step) % table.stock_size
-        if _stock_card(table, place) & wanted:
-            return place
-    return start
+def _imagined(game: Game, key: int, first_world: int, count: int) -> Tables:
+    episode = episode_of(game)
+    worlds = np.empty(count, episode.spec.table_type)
+    episode.spec.kernel(_resample)(episode.tables, worlds, key, first_world)
+    if isinstance(episode.spec, OneDeckSpec):
+        episode.spec.kernel(improve_hands)(worlds)
+    return worlds
 
 
-@compiled
-def _least_useful(left: Cards, shown: Cards) -> Cards:
-    """The hidden left-over card with the fewest partners, and then the most points."""
-    given, least, spare = 0, 1000, left & ~shown
-    while spare:
-        card = first(spare)
-        spare ^= card
-        near = partners(card, False) & left
-        worth = 12 * count(near) + 20 * count(near & shown) - points(card, False)
-        if worth < least:
-            given, least = card, worth
-    return given
+def _resample(position: Tables, worlds: Tables, key: int, first_world: int) -> None:
+    for i in range(len(worlds)):
+        worlds[i] = position[0]
+        interface.resample(worlds[i], position[0].player, fork(key, first_world + i))
+
+
+def _play_on(tables: Tables, rows: Numbers, moves: Numbers, bots: Numbers, last_turn: int) -> int:
+    """At each table, make its row of moves and then those of the seats' house bots. Gives how many in all."""
+    total = 0
+    for i in range(len(rows)):
+        table, made = tables[rows[i]], 0
+        while not table.hand_over and table.turn < last_turn:
+            if made < moves.shape[1] and moves[i, made] != NO_MOVE:
+                action = moves[i, made]
+                made += 1
+            elif bots[table.player] != NOT_A_BOT:
+                action = house_move(table, bots[table.player])
+            else:
+                break
+            move(table, action)
+            total += 1
+    return total

@@ -1,0 +1,37 @@
+"""`rummy review`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import rummy_agents
+from rummy_agents._cli.options import JsonOption, print_result, working
+
+app = typer.Typer()
+
+
+@app.command()
+def review(
+    record: Annotated[Path, typer.Argument(help="A record, or a saved game.")],
+    reviewer: Annotated[
+        str | None,
+        typer.Argument(help="Any agent. By default, the game's strongest."),
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="Review only this seat's moves.")] = None,
+    hand: Annotated[
+        int | None, typer.Option(help="Review only this hand of a match, counted from 1.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="List every move where the reviewer differs.")] = False,
+    effort: Annotated[
+        float, typer.Option(help="Scales the time; four times as much halves the noise.")
+    ] = 1.0,
+    seed: int = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the clear mistakes in a record, and what each cost in points."""
+    with working(as_json):
+        result = rummy_agents.review(
+            record, reviewer, seat=seat, hand=hand, seed=seed, effort=effort, progress=True
+        )
+    print_result(result if as_json else result.text(every), as_json)
