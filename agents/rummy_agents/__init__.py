@@ -12,12 +12,14 @@ from rummy_env._support.moved import serve_moved
 if TYPE_CHECKING:
     from rummy_agents._benchmarking.comparing.running import compare as compare
     from rummy_agents._benchmarking.comparing.summary import Comparison as Comparison
+    from rummy_agents._benchmarking.contest.running import leaderboard as leaderboard
+    from rummy_agents._benchmarking.contest.scoring import evaluate_task as evaluate_task
+    from rummy_agents._benchmarking.contest.standings import Leaderboard as Leaderboard
     from rummy_agents._benchmarking.exploiting import Exploit as Exploit
     from rummy_agents._benchmarking.exploiting import exploit as exploit
     from rummy_agents._benchmarking.plotting import plot as plot
     from rummy_agents._benchmarking.tasks import TASKS as TASKS
     from rummy_agents._benchmarking.tasks import Task as Task
-    from rummy_agents._benchmarking.tasks import evaluate_task as evaluate_task
     from rummy_agents._benchmarking.tournaments import Tournament as Tournament
     from rummy_agents._benchmarking.tournaments import tournament as tournament
     from rummy_agents._benchmarking.trial import Trial as Trial
@@ -38,9 +40,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "_benchmarking.comparing.running": ("compare",),
     "_benchmarking.comparing.summary": ("Comparison",),
+    "_benchmarking.contest.running": ("leaderboard",),
+    "_benchmarking.contest.scoring": ("evaluate_task",),
+    "_benchmarking.contest.standings": ("Leaderboard",),
     "_benchmarking.exploiting": ("Exploit", "exploit"),
     "_benchmarking.plotting": ("plot",),
-    "_benchmarking.tasks": ("TASKS", "Task", "evaluate_task"),
+    "_benchmarking.tasks": ("TASKS", "Task"),
     "_benchmarking.tournaments": ("Tournament", "tournament"),
     "_benchmarking.trial": ("Trial",),
     "_evaluation": ("Evaluation", "evaluate"),

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 
 from rummy_agents import evaluate, tournament
 from rummy_agents._benchmarking.ratings import fit
-from rummy_env import GinRules, Rules
+from rummy_env import GinRules, InputError, PlayerError, Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "tournament-v2.json"
 
@@ -64,6 +66,49 @@ def test_the_command_prints_and_writes(rummy):
     assert all(saved[table][0].keys() >= sample[table][0].keys() for table in ("pairs", "ratings"))
     assert Path("t/tournament.png").read_bytes().startswith(b"\x89PNG")
     assert rummy(*words.split())[2] == ["rummy: t is not empty: choose another --out"]
+
+
+def spins(observations, masks):
+    while True:
+        try:  # noqa: SIM105
+            masks.sum()
+        except Exception:
+            pass
+
+
+class Sleeper:
+    def act(self, game):
+        time.sleep(1000)
+
+
+@pytest.mark.parametrize(("stuck", "in_a_thread"), [(spins, False), (spins, True), (Sleeper(), False)])
+def test_an_agent_that_never_answers_drops_out(stuck, in_a_thread):
+    def play():
+        tournament({"a": "greedy", "stuck": stuck, "b": "expert"}, deals=5, move_limit=0.2)
+
+    with (
+        ThreadPoolExecutor() as pool,
+        pytest.raises(PlayerError, match=r"limit of 0.2 s.*tournaments.py") as failure,
+    ):
+        pool.submit(play).result() if in_a_thread else play()
+    assert [row["agent"] for row in failure.value.result.failures] == ["stuck"]
+    assert failure.value.result.pairs == tournament({"a": "greedy", "b": "expert"}, deals=5).pairs
+
+
+def test_loading_is_timed_too():
+    Path("bot.py").write_text("while True: pass")
+    with pytest.raises(InputError, match=r"Loading bot.py:policy took longer .*, line 1"):
+        tournament(["greedy", "bot.py:policy"], move_limit=0.2)
+
+
+@pytest.mark.parametrize(("count", "has_cells"), [(5, True), (20, False)])
+def test_a_large_field_fits_a_terminal(count, has_cells):
+    agents = {f"submissions/student-{n}/bot.py:policy": "greedy" for n in range(count - 1)}
+    result = tournament({"random": "random"} | agents, Rules(max_turns=40), deals=10)
+    lines = str(result).splitlines()
+    assert max(map(len, lines)) <= 120
+    assert ("+0.0 (0.0)" in str(result)) == has_cells
+    assert has_cells or lines[1].split()[-3:] == ["1", "18", "0"]
 
 
 def test_names_stay_text():

@@ -206,8 +206,11 @@ def test_zips_of_other_kinds_are_named_for_what_they_are():
     ("spec", "cause"),
     [
         ("~nobody-at-all/run", "There is no file or folder '~nobody-at-all/run' in "),
-        ("code.py", "is not module:attribute"),
-        ("code.py:first", "is not module:attribute"),
+        ("code.py", "as in code.py:policy"),
+        ("code.py:frist", "Did you mean 'first'?"),
+        ("code.py:first", "None is not a player"),
+        ("bots/code.py:first", "There is no file 'bots/code.py' in "),
+        ("my-script.py:first", "Cannot import my-script.py: SystemExit"),
         ("bots/code:first", "is not module:attribute"),
         ("code:first", "hides code.py: rename yours"),
         ("my-script:first", "Cannot import my-script: SystemExit"),

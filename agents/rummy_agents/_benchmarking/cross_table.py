@@ -10,15 +10,18 @@ from rummy_agents._support.figures import colour, label, save_figure
 
 Rows = list[dict[str, Any]]
 
+_MOST_WITH_FIGURES = 14  # With more agents, a cell has only its colour.
+
 
 def draw_tournament(ratings: Rows, pairs: Rows, anchor: str, path: Path) -> None:
     names = [row["agent"] for row in ratings]
-    labels, side = [label(name) for name in names], max(3.5, 0.7 * len(names))
+    labels, side = [label(name) for name in names], max(3.5, min(0.7 * len(names), 9.8), 0.26 * len(names))
     margin = 0.08 * max(map(len, labels))
     figure = Figure(figsize=(side + margin + 4, 0.75 * side + margin / 2 + 1), dpi=100, layout="constrained")
     cross, rated = figure.subplots(1, 2, sharey=True, width_ratios=(side, 3.5))
     _draw_cells(cross, names, pairs)
-    cross.set_xticks(range(len(names)), labels, rotation=30, ha="right", rotation_mode="anchor")
+    angle = 30 if len(names) <= _MOST_WITH_FIGURES else 60
+    cross.set_xticks(range(len(names)), labels, rotation=angle, ha="right", rotation_mode="anchor")
     cross.set_yticks(range(len(names)), labels)
     cross.set_title("Net points a hand, row against column")
     values, highs = (np.array([row[key] for row in ratings]) for key in ("rating", "high"))
@@ -31,7 +34,7 @@ def draw_tournament(ratings: Rows, pairs: Rows, anchor: str, path: Path) -> None
 
 
 def _draw_cells(axes: Any, names: list[str], pairs: Rows) -> None:
-    points = np.full((len(names), len(names)), np.nan)
+    points, has_figures = np.full((len(names), len(names)), np.nan), len(names) <= _MOST_WITH_FIGURES
     reach = max(
         1, 2 * np.median([abs(row["points_per_hand"]) for row in pairs])
     )  # So that one large margin leaves the others their colour.
@@ -39,6 +42,11 @@ def _draw_cells(axes: Any, names: list[str], pairs: Rows) -> None:
         y, x, value = names.index(row["agent"]), names.index(row["opponent"]), row["points_per_hand"]
         points[y, x] = value
         text = f"{value:+.1f}\n\N{PLUS-MINUS SIGN}{(row['high'] - row['low']) / 2:.1f}"
-        axes.text(x, y, text, ha="center", va="center", size=9)
-    axes.imshow(points.clip(-reach, reach), cmap="RdBu", vmin=-1.8 * reach, vmax=1.8 * reach, aspect="auto")
+        if has_figures:
+            axes.text(x, y, text, ha="center", va="center", size=9)
+    darkest = 1.8 * reach if has_figures else reach  # Figures need pale cells.
+    cells = points.clip(-reach, reach)
+    image = axes.imshow(cells, cmap="RdBu", vmin=-darkest, vmax=darkest, aspect="auto")
+    if not has_figures:
+        axes.figure.colorbar(image, ax=axes, extend="both", fraction=0.03, pad=0.01, aspect=50)
     axes.spines[:].set_visible(False)

@@ -15,6 +15,7 @@ from rummy_agents._benchmarking.ratings import rate
 from rummy_agents._evaluation.duel import MAX_DEALS, Duel
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import describe, encoding_name, resolve
+from rummy_agents._support.clock import MOVE_LIMIT, Clock, OvertimeError, checked_seconds, running_clock
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.folders import claimed
 from rummy_agents._support.progress import progress_bar
@@ -22,7 +23,7 @@ from rummy_agents._support.salvage import keeping
 from rummy_agents._support.text_tables import TextTable, aligned, html_table
 from rummy_env._games import rules_or_default, spec_of
 from rummy_env._players import PlayerError
-from rummy_env._support.checks import require, require_extra, unknown, whole_number
+from rummy_env._support.checks import InputError, require, require_extra, unknown, whole_number
 from rummy_env._support.files import PathLike, readable, write_atomically
 from rummy_env._support.seeds import derive_seed
 from rummy_env.rules import BaseRules
@@ -32,6 +33,8 @@ VERSION = 2
 MAX_AGENTS = 64
 
 _CROSS_TABLE = "Net points a hand for the row against the column, with 95% margins"
+_TOO_MANY = "The cross table is too wide to print: --out and --json have every pair"
+_WIDEST = 120  # Characters.
 _GROUPS = 100  # Deals are summed in this many groups, so memory does not grow with their number.
 
 
@@ -51,11 +54,33 @@ class Tournament:
         return {"format": FORMAT, "version": VERSION, **vars(self), "failures": list(self.failures)}
 
     def __str__(self) -> str:
-        return "\n\n".join([f"{_CROSS_TABLE}:", *map(aligned, self._tables())])
+        """A cross table that is too wide has its columns numbered, or else gives way to a summary."""
+        cross, rated = self._tables()
+        numbers = {name: str(number) for number, name in enumerate(cross[0][1:], 1)}
+        numbered = [["", "", *numbers.values()], *([numbers[row[0]], *row] for row in cross[1:])]
+        for text in map(aligned, (cross, numbered)):
+            if max(map(len, text.splitlines())) <= _WIDEST:
+                return "\n\n".join([f"{_CROSS_TABLE}:", text, aligned(rated)])
+        more = [
+            ["points a hand", "beats", "level", "loses to"],
+            *(self._summary(row[0]) for row in rated[1:]),
+        ]
+        table = [row + cells for row, cells in zip(rated, more, strict=True)]
+        return f"{aligned(table)}\n\nA pair is level if its 95% interval holds 0. {_TOO_MANY}"
 
     def _repr_html_(self) -> str:
         cross, *others = self._tables()
         return html_table(cross, _CROSS_TABLE) + "".join(map(html_table, others))
+
+    def _summary(self, name: str) -> list[str]:
+        """Its mean against the agents that are rated, and how many it is ahead of, level with and behind."""
+        rated = {row["agent"] for row in self.ratings}
+        rows = [row for row in self.pairs if row["agent"] == name and {name, row["opponent"]} <= rated]
+        if not rows:
+            return [""] * 4
+        ahead, behind = sum(row["low"] > 0 for row in rows), sum(row["high"] < 0 for row in rows)
+        mean = np.mean([row["points_per_hand"] for row in rows])
+        return [f"{mean:+.1f}", *map(str, (ahead, len(rows) - ahead - behind, behind))]
 
     def _tables(self) -> list[TextTable]:
         names = list(dict.fromkeys(row["agent"] for row in (*self.ratings, *self.pairs)))
@@ -78,16 +103,19 @@ def tournament(
     fewer: Mapping[str, int] | None = None,
     sample: bool = False,
     out: PathLike | None = None,
+    move_limit: float = MOVE_LIMIT,
     progress: bool = False,
 ) -> Tournament:
     """Play every agent against every other, and rate them. Ratings are relative to the first agent.
 
     `agents` are specs or live players, in a list or by name. `fewer` gives a slow agent, by its name or
     spec, a smaller number of deals. `out` is a new folder for CSV, JSON and a picture.
-    An agent that fails drops out. Its `PlayerError` is raised at the end, with all the rest as its `result`.
+    An agent that fails, or whose own code takes over `move_limit` seconds for an answer, drops out.
+    Its `PlayerError` is raised at the end, with all the rest as its `result`.
     """
     rules, seed = rules_or_default(rules), whole_number("seed", seed, 0)
-    players = _entrants(agents, rules, seed, sample)
+    with running_clock(move_limit := checked_seconds("move_limit", move_limit)) as clock:
+        players = _entrants(agents, rules, seed, sample, clock)
     limits = dict.fromkeys(players, whole_number("deals", deals, 2, MAX_DEALS))
     for name, limit in (fewer or {}).items():
         if (name := readable(str(name))) not in players:
@@ -98,7 +126,8 @@ def tournament(
     with nullcontext() if out is None else claimed(Path(out)):
         meetings = _Meetings(players, limits, rules, seed)
         try:
-            meetings.play(progress)
+            with running_clock(move_limit) as clock:
+                meetings.play(clock, progress)
         except KeyboardInterrupt:
             with keeping(meetings.result()):
                 raise
@@ -114,12 +143,15 @@ def tournament(
     return result
 
 
-def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool) -> dict[str, Agent]:
+def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool, clock: Clock) -> dict[str, Agent]:
     listed = isinstance(agents, list | tuple | Mapping) and 2 <= len(agents) <= MAX_AGENTS
     require(listed, f"A tournament takes from 2 to {MAX_AGENTS} agents")
     players: dict[str, Agent] = {}
     for given, agent in agents.items() if isinstance(agents, Mapping) else ((None, one) for one in agents):
-        player = resolve(agent, rules, derive_seed(seed, f"entrant {len(players)}"), sample)
+        try:
+            player = clock.call(resolve, agent, rules, derive_seed(seed, f"entrant {len(players)}"), sample)
+        except OvertimeError as overtime:
+            raise InputError(f"Loading {given or agent} {overtime}") from overtime
         name = readable(
             str(given or (os.fspath(agent) if isinstance(agent, str | os.PathLike) else player.name))
         )
@@ -140,7 +172,7 @@ class _Meetings:
         self._taken: dict[tuple[str, str], Any] = {}  # For each group of deals, what each of the two won.
         self.errors: dict[str, PlayerError] = {}
 
-    def play(self, progress: bool) -> None:
+    def play(self, clock: Clock, progress: bool) -> None:
         meetings = (combinations if self._rules.players == 2 else permutations)(self._players, 2)
         sizes = {(one, other): min(self._limits[one], self._limits[other]) for one, other in meetings}
         with progress_bar("Playing", sum(sizes.values()), progress) as show:
@@ -148,7 +180,7 @@ class _Meetings:
                 sizes.items(), accumulate([0, *sizes.values()]), strict=False
             ):
                 if one not in self.errors and other not in self.errors:
-                    for done in self._meet(one, other, size):
+                    for done in self._meet(one, other, size, clock):
                         show(before + done, f"{one} against {other}")
 
     def result(self) -> Tournament | None:
@@ -163,8 +195,8 @@ class _Meetings:
             spec_of(rules).version, rules.to_dict(), self._seed, anchor, ratings, self._pairs, failures
         )
 
-    def _meet(self, one: str, other: str, size: int) -> Iterator[int]:
-        duel = Duel(self._players[one], self._players[other], self._rules, self._seed)
+    def _meet(self, one: str, other: str, size: int, clock: Clock) -> Iterator[int]:
+        duel = Duel(self._players[one], self._players[other], self._rules, self._seed, clock=clock)
         taken = np.zeros((min(size, _GROUPS), 2))
         try:
             for played in duel.play(size):

@@ -19,9 +19,13 @@ RulesOption = Annotated[
     typer.Option("--rules", metavar="KEY=VALUE", help="An option of the rules; repeat for more."),
 ]
 AgentArgument = Annotated[
-    str, typer.Argument(help="A name, run folder, weights file, .zip or module:attribute.")
+    str, typer.Argument(help="A name, run folder, weights file, .zip, module:attribute or file.py:attribute.")
 ]
 SampleOption = Annotated[bool, typer.Option("--sample", help="Learned agents draw their moves.")]
+MoveLimitOption = Annotated[
+    float,
+    typer.Option(metavar="SECONDS", help="For an agent's own code to load, and for each answer; or inf."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -27,9 +27,11 @@ class ExternalAgent(Player):
 
     def drawing(self, rules: BaseRules, seed: int) -> "ExternalAgent":
         """For a live model, a twin that draws its moves."""
-        return (
-            ExternalAgent(_DrawnMoves(self._policy, seed), rules, self.name) if self.sample is False else self
-        )
+        if self.sample is not False:
+            return self
+        twin = ExternalAgent(_DrawnMoves(self._policy, seed), rules, self.name)
+        twin.version = self.version
+        return twin
 
     def moves(self, turns: Turns) -> Numbers:
         return self.player.moves(turns)

@@ -10,6 +10,7 @@ from rummy_agents._networks.stock_zip import is_zip, read_stock_zip
 from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentLike, AgentPool
 from rummy_agents._players.external import ExternalAgent
+from rummy_agents._players.source_files import import_source, split_source
 from rummy_agents._search import Search
 from rummy_agents._support.importing import import_attribute
 from rummy_agents._support.neighbours import folder_of, put_in_force
@@ -39,8 +40,8 @@ def load(
     """A picklable player with `act(game)`.
 
     `spec` is a house bot, `search` (or `search:ROLLOUTS`), `champion`, a run folder, a weights file,
-    a stock MaskablePPO `.zip`, or `module:attribute`. A name comes before a path: write `./expert`
-    for a folder of that name. With `sample`, a learned player draws its moves instead of taking the best.
+    a stock MaskablePPO `.zip`, `module:attribute` or `file.py:attribute`. A name comes before a path: write
+    `./expert` for a folder of that name. With `sample`, a learned player draws its moves, not the best.
     """
     require(isinstance(spec, str | os.PathLike), f"An agent's spec is a name or a path, not {shown(spec)}")
     rules, seed, sample = rules_or_default(rules), whole_number("seed", seed, 0), flag("sample", sample)
@@ -55,15 +56,17 @@ def load(
             return _learned(shipped[spec], shipped[spec].stem, rules, seed, sample)
         if search := re.fullmatch(r"search(?:-v0)?(?::(\d{1,12}))?", spec):
             return Search(seed=seed) if search[1] is None else Search(int(search[1]), seed)
-    if exists and not text.endswith(".py"):
+    if source := split_source(text):
+        return resolve(_FileAgent(*source, rules, text), rules, seed, sample)
+    if exists:
         return _learned(Path(path), readable(text), rules, seed, sample)
-    if re.search(r"\.py$|:[^\W\d][\w.]*$", text) and not text.startswith("search:"):
+    if re.search(r":[^\W\d][\w.]*$", text) and not text.startswith("search:"):
         return resolve(_imported(text, rules), rules, seed, sample)
     if re.search(r"[/\\]|\.(zip|safetensors)$", text):
         where = "" if Path(path).is_absolute() else f" in {Path.cwd()}"
         raise InputError(f"There is no file or folder {text!r}{where}")
     names = [name for name in (*bots, "search", *shipped) if "-v" not in name]
-    raise unknown("agent", text, names, "; or a run folder, a weights file, a .zip or module:attribute")
+    raise unknown("agent", text, names, "; or a run folder, a weights file, a .zip or file.py:attribute")
 
 
 def resolve(agent: AgentLike, rules: BaseRules, seed: int = 0, sample: bool = False) -> Agent:
@@ -87,6 +90,15 @@ def resolve_opponents(
     """Specs or live players, alone, in a list or with weights, as `(agent, weight)`."""
     pairs = enumerate(with_weights(source))
     return [(resolve(player, rules, seed + n, sample), weight) for n, (player, weight) in pairs]
+
+
+def file_of(spec: str | os.PathLike[str], rules: BaseRules) -> Path | None:
+    """The file of weights or of source that `load` would read, found without running any of it."""
+    text, shipped = os.fspath(spec), _shipped(rules)
+    if spec in shipped or spec in spec_of(rules).bot_names():
+        return shipped.get(text)
+    path = _weights_in(Path(os.path.expanduser((split_source(text) or [text])[0])))  # noqa: PTH111
+    return path if os.path.isfile(path) else None  # noqa: PTH113
 
 
 def is_ours(player: Agent) -> bool:
@@ -113,11 +125,17 @@ def _shipped(rules: BaseRules) -> dict[str, Path]:
     return {name: file for file in files for name in (file.stem.rpartition("-v")[0], file.stem)}
 
 
+def _weights_in(path: Path) -> Path:
+    """The file that a run folder stands for. Any other path stands for itself."""
+    files = (path / file for file in (BEST_WEIGHTS, LAST_WEIGHTS))
+    return next(filter(os.path.exists, files), path)
+
+
 def _learned(path: Path, name: str, rules: BaseRules, seed: int, sample: bool) -> LearnedAgent:
-    if path.is_dir():
-        files = [path / file for file in (BEST_WEIGHTS, LAST_WEIGHTS) if (path / file).exists()]
-        require(files, f"The folder {path} has no {BEST_WEIGHTS} or {LAST_WEIGHTS}: is it a run folder?")
-        path = files[0]
+    path = _weights_in(path)
+    require(
+        not path.is_dir(), f"The folder {path} has no {BEST_WEIGHTS} or {LAST_WEIGHTS}: is it a run folder?"
+    )
     try:
         weights = read_stock_zip(path, rules) if is_zip(path) else Weights.load(path)
         weights.require_fit(rules, name)
@@ -127,22 +145,24 @@ def _learned(path: Path, name: str, rules: BaseRules, seed: int, sample: bool) -
 
 
 def _imported(spec: str, rules: BaseRules) -> Agent:
-    found = import_attribute(spec)
-    if isinstance(found, type):
-        try:
-            found = found()
-        except FAILURES as error:
-            raise InputError(f"Cannot make a {spec} without arguments: {what_and_where(error)}") from error
-    return (
-        found if isinstance(found, HouseBot | LearnedAgent | Search) else _ImportedAgent(found, rules, spec)
-    )
+    found = _instance(import_attribute(spec), spec)
+    if isinstance(found, HouseBot | LearnedAgent | Search):
+        return found
+    return _ImportedAgent(found, rules, spec, folder_of(spec.partition(":")[0]))
+
+
+def _instance(found: Any, spec: str) -> Any:
+    try:
+        return found() if isinstance(found, type) else found
+    except FAILURES as error:
+        raise InputError(f"Cannot make a {spec} without arguments: {what_and_where(error)}") from error
 
 
 class _ImportedAgent(ExternalAgent):
     """What it imports as it plays comes from its own folder."""
 
-    def __init__(self, source: PlayerLike, rules: BaseRules, spec: str) -> None:
-        self._folder = folder_of(spec.partition(":")[0])
+    def __init__(self, source: PlayerLike, rules: BaseRules, spec: str, folder: Path | None) -> None:
+        self._folder = folder
         super().__init__(source, rules, readable(spec))
 
     @property
@@ -158,3 +178,16 @@ class _ImportedAgent(ExternalAgent):
 def strongest(rules: BaseRules) -> str:
     """The name of the game's strongest agent."""
     return "champion" if "champion" in _shipped(rules) else "expert"
+
+
+class _FileAgent(_ImportedAgent):
+    """Its version is its file's hash. No other process could import it by name, so it pickles as its path."""
+
+    def __init__(self, file: str, attribute: str, rules: BaseRules, spec: str) -> None:
+        found, folder, sha256 = import_source(file, attribute)
+        super().__init__(_instance(found, spec), rules, spec, folder)
+        self.version = f"sha256:{sha256}"
+        self._arguments = str(Path(file).expanduser().absolute()), attribute, rules, spec
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments

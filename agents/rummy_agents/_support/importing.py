@@ -28,11 +28,16 @@ def import_attribute(spec: str) -> Any:
         raise InputError(f"Cannot import {module}: {what_and_where(error)}") from error
     own, imported = Path(f"{module}.py"), getattr(found, "__file__", None) or ""
     is_hidden = own.is_file() and own.resolve() != Path(imported).resolve()
+    try:
+        return attribute_of(found, attribute, module)
+    except InputError:
+        require(not is_hidden, f"An installed module is also named {module}, and hides {own}: rename yours")
+        raise
+
+
+def attribute_of(found: Any, attribute: str, module: str) -> Any:
     for part in attribute.split("."):
         if not hasattr(found, part):
-            require(
-                not is_hidden, f"An installed module is also named {module}, and hides {own}: rename yours"
-            )
             names = [name for name in dir(found) if name[0] != "_"]
             raise unknown(f"attribute of {module}:", part, names[:30])
         found = getattr(found, part)

@@ -21,6 +21,7 @@ class _Folder:
     entries: list[str] = field(default_factory=list)
     modules: Modules = field(default_factory=dict)
     hidden: Modules = field(default_factory=dict)  # The user's other modules, whose names it has too.
+    shared: set[str] = field(default_factory=lambda: set(sys.path))  # Such as a venv within the folder.
 
     def enter(self) -> None:
         places = {name: _place(name) for name in self._names_in(str(self.path)) - set(self.path.parts)}
@@ -29,7 +30,8 @@ class _Folder:
         sys.modules.update(self.modules)
 
     def leave(self) -> None:
-        self.entries = [entry for entry in sys.path if Path(entry).absolute().is_relative_to(self.path)]
+        added = [entry for entry in sys.path if entry not in self.shared or Path(entry) == self.path]
+        self.entries = [entry for entry in added if Path(entry).absolute().is_relative_to(self.path)]
         sys.path[:] = [entry for entry in sys.path if entry not in self.entries]
         found = [(name, entry) for entry in self.entries for name in self._names_in(entry)]
         self.modules = _taken({name for name, entry in found if _place(name) == Path(entry).absolute()})
@@ -50,6 +52,16 @@ def folder_of(module: str) -> Path | None:
     path = Path(*module.split("."))
     folder = path if path.is_dir() else path.parent
     return folder.absolute() if folder.parts and folder.is_dir() else None
+
+
+def put_on_path(folder: Path) -> Path | None:
+    """Let modules be imported from a folder. Gives what to put in force for that from then on."""
+    put_in_force(None)
+    is_everyones = folder == Path.cwd() or (folder not in _folders and str(folder) in sys.path)
+    put_in_force(None if is_everyones else folder)
+    if str(folder) not in sys.path:
+        sys.path.insert(len(sys.path) if is_everyones else 0, str(folder))
+    return _in_force
 
 
 def put_in_force(folder: Path | None) -> None:

@@ -45,7 +45,8 @@ def start(order: bytes, log: Path) -> "subprocess.Popen[bytes]":
         "PYTHONIOENCODING": "utf-8:backslashreplace",
         "PYTHONUTF8": str(int(sys.getfilesystemencoding() == "utf-8")),
     }
-    with log.open("wb") as file:
+    log.write_bytes(b"")
+    with log.open("ab") as file:  # So the log can be cut short while the process runs.
         command = [sys.executable, "-P", "-u", "-c", _START]
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=file, stderr=file, env=variables, start_new_session=True

@@ -1,0 +1,96 @@
+"""`evaluate_task`, on one of our tasks or on the user's own."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from rummy_agents._benchmarking.tasks import TASKS, Task, task_named
+from rummy_agents._evaluation.duel import MAX_DEALS, Duel, run_duel
+from rummy_agents._evaluation.results import Evaluation
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._support.schema import Schema
+from rummy_agents._support.yaml import read_yaml
+from rummy_agents._training.config import Opponents, Options, Reward
+from rummy_env._games import REWARDS, make_rules, spec_of
+from rummy_env._support.checks import InputError, one_of, require, shown, spelled_keys, whole_number
+from rummy_env._support.files import PathLike, check_version
+
+VERSION = 1  # Of a task's file.
+
+# The name of one of ours, or the user's own: a YAML file, a mapping with the same keys, or a `Task`.
+TaskLike = Task | PathLike | Mapping[str, Any]
+
+
+class _OwnTask(Schema):
+    version: int = VERSION
+    name: str
+    rules: Options = Field({})
+    reward: Reward = "points"
+    opponents: Opponents = Field({"expert-v0": 1.0})
+    deals: int = 2000
+    seed: int = Field(0, ge=0)
+
+
+def evaluate_task(
+    agent: AgentLike,
+    task: TaskLike,
+    *,
+    sample: bool = False,
+    rows: PathLike | None = None,
+    forfeit: bool = False,
+    progress: bool = False,
+) -> Evaluation:
+    """Score an agent, trained anywhere, on a task's own deals. The other arguments are those of `evaluate`.
+
+    `task` is the name of one of ours, or your own: a YAML file, a mapping or a `Task`.
+    `sample` makes a learned agent draw its moves. The task's opponents always play as they are defined.
+    """
+    task, seed = task_and_seed(task)
+    duel = task_duel(agent, task, seed, sample=sample, forfeit=forfeit)
+    return replace(run_duel(duel, task.deals, rows, progress), task=task.name)
+
+
+def task_duel(agent: AgentLike, task: Task, seed: int, **options: Any) -> Duel:
+    purpose = f"task {task.name}"
+    return Duel(agent, task.opponents, task.rules, seed, purpose=purpose, sample_opponents=False, **options)
+
+
+def task_and_seed(source: TaskLike) -> tuple[Task, int]:
+    if isinstance(source, str) and (source in TASKS or not _looks_like_a_file(source)):
+        return task_named(source), 0
+    is_file = isinstance(source, str | os.PathLike)
+    usable = is_file or isinstance(source, Task | Mapping)
+    require(usable, f"A task is a name, a YAML file, a mapping or a Task, not {shown(source)}")
+    given: Any = read_yaml(source, "task") if is_file else source  # type: ignore[arg-type]
+    try:
+        task, seed = (given, 0) if isinstance(given, Task) else _from_values(given)
+        _check(task)
+    except InputError as error:
+        raise InputError(f"Bad task{f' in {source}' if is_file else ''}: {error}") from None
+    return task, seed
+
+
+def _looks_like_a_file(text: str) -> bool:
+    return bool(Path(text).suffix) or os.path.isfile(text)  # noqa: PTH113 - it takes any text
+
+
+def _from_values(values: Mapping[str, Any]) -> tuple[Task, int]:
+    check_version(spelled_keys(values, _OwnTask.model_fields).get("version", VERSION), VERSION)
+    own = _OwnTask.checked(dict(values))
+    opponents: Any = tuple(own.opponents.items())
+    return Task(own.name, make_rules(**own.rules), own.reward, opponents, 0, own.deals), own.seed
+
+
+def _check(task: Task) -> None:
+    name = task.name
+    fits = isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= 100
+    require(fits, f"its name is 1 to 100 printable characters, not {shown(name)}")
+    require(TASKS.get(name, task) == task, f"{name} is one of ours, and never changes: choose another name")
+    spec_of(task.rules)
+    whole_number("deals", task.deals, 1, MAX_DEALS)
+    one_of("reward", task.reward, REWARDS)
+    require(task.reward == "points" or task.rules.is_match, "reward: win needs the rules of a match")

@@ -1,0 +1,139 @@
+"""What an evaluation finds: a row for each deal, their totals, and the figures."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rummy_agents._evaluation.intervals import Ratio, Share
+from rummy_agents._support.csv import csv_text
+from rummy_agents._support.text_tables import TextTable, html_table
+from rummy_env._games import spec_of
+from rummy_env._support.arrays import Numbers
+from rummy_env._support.checks import require
+from rummy_env._support.files import PathLike, replacing
+from rummy_env.rules import BaseRules
+
+FORMAT = "rummy-env/evaluation"
+VERSION = 3
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How an agent did. Blocked hands count in every denominator, and intervals are over deals."""
+
+    agent: dict[str, Any]  # Its name, its version or hash, and whether its moves were sampled or the best.
+    opponent: dict[str, Any]
+    environment: str
+    rules: dict[str, Any]
+    seed: int
+    deals: int
+    hands: int
+    points_per_hand: float  # Card points won less card points paid.
+    ci95: tuple[float, float]
+    win_rate: float
+    win_rate_ci95: tuple[float, float]
+    blocked_rate: float
+    match_win_rate: float | None = None  # Equal top totals share a match.
+    match_win_rate_ci95: tuple[float, float] | None = None
+    task: str | None = None
+    encoding: str = "plain"  # The one that the agent plays in.
+    forfeits: int | None = None  # Its illegal moves, if they were allowed to forfeit.
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy eval --json` prints."""
+        values = {"format": FORMAT, "version": VERSION}
+        values |= {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+    def __str__(self) -> str:
+        lines = [
+            f"  {label:13}  {value:>7}" + (interval and f"   95% interval {interval}")
+            for label, value, interval in self._figures()
+        ]
+        return "\n".join([self._title(), *lines])
+
+    def _repr_html_(self) -> str:
+        return html_table([["", self.agent["name"], "95% interval"], *self._figures()], self._title())
+
+    def _title(self) -> str:
+        task = f" on {self.task}" if self.task else ""
+        return f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands"
+
+    def _figures(self) -> TextTable:
+        rows = [
+            _row("points a hand", self.points_per_hand, self.ci95, "+.2f"),
+            _row("hands won", self.win_rate, self.win_rate_ci95),
+            ["hands blocked", f"{self.blocked_rate:.1%}", ""],
+        ]
+        if self.match_win_rate is not None and self.match_win_rate_ci95:
+            rows.append(_row("matches won", self.match_win_rate, self.match_win_rate_ci95))
+        if self.forfeits is not None:
+            rows.append(["forfeits", f"{self.forfeits:,}", ""])
+        return rows
+
+
+def _row(label: str, value: float, interval: tuple[float, float], form: str = ".1%") -> list[str]:
+    return [label, f"{value:{form}}", f"{interval[0]:{form}} to {interval[1]:{form}}"]
+
+
+class Deals(NamedTuple):
+    """The agent's totals over all seats, with an entry for each deal (or match)."""
+
+    deal: Numbers
+    hands: Numbers
+    points: Numbers
+    points_won: Numbers  # From the seats in which the agent came out ahead.
+    hands_won: Numbers
+    hands_blocked: Numbers
+    matches_won: Any
+    forfeits: Numbers
+
+
+class Totals:
+    """Running sums over deals."""
+
+    def __init__(self, rules: BaseRules) -> None:
+        self._rules, most = rules, spec_of(rules).forfeit_points(rules)
+        self.points = Ratio(-most, most * (rules.players - 1))
+        self._wins, self._blocked, self._matches = Share(), Share(), Share()
+        self.forfeits = 0
+
+    def add(self, played: Deals) -> None:
+        self.points.add(played.points, played.hands)
+        self._wins.add(played.hands_won, played.hands)
+        self._blocked.add(played.hands_blocked, played.hands)
+        self._matches.add(played.matches_won, self._rules.players)
+        self.forfeits += int(played.forfeits.sum())
+
+    def figures(self) -> dict[str, Any]:
+        """Under their names in an `Evaluation`."""
+        matches = {"match_win_rate": self._matches.value, "match_win_rate_ci95": self._matches.ci95}
+        return {
+            "deals": self.points.deals,
+            "hands": self.points.denominator,
+            "points_per_hand": self.points.value,
+            "ci95": self.points.ci95,
+            "win_rate": self._wins.value,
+            "win_rate_ci95": self._wins.ci95,
+            "blocked_rate": self._blocked.value,
+        } | (matches if self._rules.is_match else {})
+
+
+@contextmanager
+def row_writer(path: PathLike | None, with_forfeits: bool) -> Iterator[Callable[[Deals], Any]]:
+    """Rows go to disk as they come. A path that cannot be written fails before any play."""
+    if path is None:
+        yield lambda played: None
+        return
+    require(not Path(path).is_dir(), f"{path} is a folder: name a CSV file for the rows")
+    columns = [column for column in Deals._fields if with_forfeits or column != "forfeits"]
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.write(csv_text(columns, []))
+        yield lambda played: file.write(csv_text(columns, _rows(played), header=False))
+
+
+def _rows(played: Deals) -> Iterator[dict[str, Any]]:
+    for row in zip(*(column.tolist() for column in played), strict=True):
+        yield dict(zip(Deals._fields, row, strict=True))
