@@ -34,7 +34,7 @@ MAX_AGENTS = 64
 
 _CROSS_TABLE = "Net points a hand for the row against the column, with 95% margins"
 _TOO_MANY = "The cross table is too wide to print: --out and --json have every pair"
-_WIDEST = 120  # Characters.
+_WIDEST = 140  # Characters.
 _GROUPS = 100  # Deals are summed in this many groups, so memory does not grow with their number.
 
 

@@ -78,7 +78,8 @@ def entrants_of(agents: Any, rules: BaseRules) -> list[Entrant]:
     require(1 <= len(named) <= MAX_AGENTS, f"A leaderboard takes from 1 to {MAX_AGENTS:,} agents")
     files = [file_of(one, rules) if isinstance(one, str | os.PathLike) else None for one in named.values()]
     return [
-        Entrant(*pair, file, file and hash_of(file)) for pair, file in zip(named.items(), files, strict=True)
+        Entrant(*pair, file, hash_of(file) if file else None)
+        for pair, file in zip(named.items(), files, strict=True)
     ]
 
 
