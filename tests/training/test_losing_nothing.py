@@ -88,7 +88,7 @@ def test_a_checkpoint_may_be_larger_than_a_weights_file_but_weights_that_could_n
 def test_a_run_resumes_from_anywhere_with_the_files_and_modules_that_it_named(finished, monkeypatch):
     shutil.copytree(finished, "3e-4")
     Path("first_legal.py").write_text("def play(observations, masks): return masks.argmax(axis=1)")
-    config = TINY | {"start_from": "3e-4", "opponents": ["3e-4", "first_legal:play"]}
+    config = TINY | {"start_from": "3e-4", "opponents": ["3e-4", "first_legal:play", "./first_legal.py:play"]}
     config["eval"] = TINY["eval"] | {"opponents": "3e-4"}
     search_path = sys.path.copy()
     unbroken, folder = train(config, "unbroken").path.absolute(), stopped(config, "runs/stopped")

@@ -11,6 +11,7 @@ from typing import Any
 
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import load, resolve
+from rummy_agents._players.source_files import split_source
 from rummy_agents._training.config import SELF, Config
 from rummy_env._support.checks import InputError, require, shown
 from rummy_env.rules import BaseRules
@@ -48,7 +49,7 @@ class Roster:
         if name in self._live or name in self._versions:
             return self._live.get(name, self._versions.get(name, name))
         path = os.path.join(self._origin, name) if self._origin else ""  # noqa: PTH118 - it takes any text
-        return path if os.path.exists(path) else name  # noqa: PTH110
+        return path if os.path.exists((split_source(path) or [path])[0]) else name  # noqa: PTH110
 
     def player(self, name: str, rules: BaseRules, seed: int = 0) -> Agent:
         return resolve(self.source(name), rules, seed)
