@@ -86,6 +86,14 @@ def test_one_meld_and_lay_offs_win_where_two_melds_may_not():
     assert after(game, MELD, "ranked").is_over
 
 
+@pytest.mark.parametrize("one_meld", [False, True])
+def test_lay_offs_can_be_made_while_a_meld_is_held(one_meld):
+    rules = Rules(one_meld_per_turn=one_meld)
+    game = Game.from_position(rules, ["7c 7d 7h 4s 5s Kd", 7], [(1, "As 2s 3s")], discards="9h", stock="2c")
+    game.play("draw stock")
+    assert game.describe(LAY_OFF, "ranked") == "layoff 4s run, layoff 5s run"
+
+
 def test_a_knock_is_one_step_with_the_least_deadwood_and_so_is_its_answer():
     knocks = 0
     for seed in range(60):

@@ -53,7 +53,7 @@ def may_lay_off(table: Table) -> bool:
 
 
 @compiled
-def _can_finish(table: Table, to_sets: Cards, to_runs: Cards) -> bool:
+def can_finish(table: Table, to_sets: Cards, to_runs: Cards) -> bool:
     """No dead ends: whether the turn can still be finished once these cards are on the table."""
     left = table.hands[table.player] & ~(to_sets | to_runs)
     if left & ~table.locked:
@@ -73,7 +73,7 @@ def _allow_sets(table: Table, hand: Cards) -> None:
         ranks ^= first(ranks)
         for action in range(start, start + SETS_OF_A_RANK):
             cards = ACTION_CARDS[action]
-            if cards & ~hand == 0 and _can_finish(table, cards, 0):
+            if cards & ~hand == 0 and can_finish(table, cards, 0):
                 allow(table, action)
 
 
@@ -86,7 +86,7 @@ def _allow_runs(table: Table, hand: Cards) -> None:
         starts ^= first(starts)
         while places >> (start + length - 1) & 1:
             action = RUN_ACTION[start, length]
-            if _can_finish(table, 0, ACTION_CARDS[action]):
+            if can_finish(table, 0, ACTION_CARDS[action]):
                 allow(table, action)
             length += 1
 
@@ -97,9 +97,9 @@ def _allow_layoffs(table: Table, hand: Cards) -> None:
     on_runs = hand & run_layoffs(table.runs, table.ace_high)
     free = hand & ~table.locked
     if count(free) == 1:  # Only the last card that could be discarded can lead to a dead end.
-        if not _can_finish(table, free, 0):
+        if not can_finish(table, free, 0):
             on_sets &= ~free
-        if not _can_finish(table, 0, free):
+        if not can_finish(table, 0, free):
             on_runs &= ~free
     allow_each(table, FIRST_SET_LAYOFF, on_sets)
     allow_each(table, FIRST_RUN_LAYOFF, on_runs)
