@@ -1,7 +1,7 @@
 """Rummy for reinforcement learning.
 
-Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `openspiel`, `records`,
-`render`, `rummy_v0` and `sb3`. Everything else is private and may change.
+Public are the names below, and the modules `actions`, `cards`, `gin_rummy_v0`, `manipulation_v0`,
+`openspiel`, `records`, `render`, `rummy_v0` and `sb3`. Everything else is private and may change.
 """
 
 from rummy_env._games import action_slices, make_rules, observation_slices, state_slices
@@ -13,7 +13,7 @@ from rummy_env.batch import Batch, Step
 from rummy_env.cards import DECK, Card
 from rummy_env.envs.registry import register_environments
 from rummy_env.game import Game, Meld, Move
-from rummy_env.rules import GinRules, Rules
+from rummy_env.rules import GinRules, ManipulationRules, Rules
 from rummy_env.transitions import SeatTracker, Transitions
 
 __version__ = "0.1.0"
@@ -26,6 +26,7 @@ __all__ = [
     "GinRules",
     "IllegalMoveError",
     "InputError",
+    "ManipulationRules",
     "Meld",
     "Move",
     "PlayerError",

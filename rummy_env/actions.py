@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from rummy_env._support.checks import InputError, shown, unknown
-from rummy_env.cards import DECK, Card, parse_cards
+from rummy_env.cards import DECK, JOKER, Card, parse_cards
 
 __all__ = [
     "ACTIONS",
@@ -18,6 +18,7 @@ __all__ = [
     "LAYOFF",
     "LAYOFF_RUN",
     "LAYOFF_SET",
+    "MANIPULATION_ACTIONS",
     "MELD",
     "PASS",
     "Action",
@@ -53,10 +54,13 @@ class Action(NamedTuple):
 class ActionTable(tuple[Action, ...]):
     """A game's actions, each at its number."""
 
+    _has_jokers = False  # Released pickles lack it.
+
     def __init__(self, actions: Sequence[Action]) -> None:
         self._numbers = {(a.verb, tuple(sorted(a.cards)), a.place): n for n, a in enumerate(self)}
         self._examples = {action.verb: str(action) for action in reversed(self)}
         self._places = {action.place for action in self}
+        self._has_jokers = any(JOKER in action.cards for action in self)
 
     def parse(self, text: str) -> int:
         """The number of a move such as `"meld 7h, 7C 7♦"`."""
@@ -65,13 +69,15 @@ class ActionTable(tuple[Action, ...]):
             raise unknown("move", verb, reversed(self._examples))
         place = words.pop() if words and words[-1] in self._places else ""
         try:
-            return self._numbers[verb, tuple(sorted(parse_cards(words))), place]
+            return self._numbers[verb, tuple(sorted(parse_cards(words, jokers=self._has_jokers))), place]
         except InputError as error:
             problem = str(error)
         except KeyError:
             problem = "a meld is a set, or a run of 3 to 11 cards" if verb == "meld" else "it is incomplete"
             if self._examples[verb] == verb:
                 problem = "the word stands alone"
+            elif any("=" in word for word in words):
+                problem = "a joker is played as Jo, and named after the turn's end"
         raise InputError(f"{shown(text)} is not a move like '{self._examples[verb]}': {problem}")
 
 
@@ -97,3 +103,12 @@ ACTIONS = ActionTable(
     ]
 )
 GIN_ACTIONS = ActionTable([*ACTIONS, Action("knock"), Action("pass")])
+MANIPULATION_ACTIONS = ActionTable(
+    [
+        *(Action("play", (card,)) for card in (*DECK, JOKER)),
+        *(Action("name", (card,)) for card in DECK),
+        Action("draw", place="stock"),
+        Action("end"),
+        Action("knock"),
+    ]
+)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rummy_env._support.checks import InputError, shown
 
-__all__ = ["DECK", "RANKS", "SUITS", "Card", "parse_cards"]
+__all__ = ["DECK", "JOKER", "RANKS", "SUITS", "Card", "parse_cards"]
 
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
@@ -36,6 +36,11 @@ class Card(str):
         return SUITS.index(self[1])
 
     @property
+    def face(self) -> "Card | None":
+        """The card that this counts as in a meld: itself, or a joker's name if it has one."""
+        return self
+
+    @property
     def id(self) -> int:
         """The card's place in `DECK`, in every slice of an observation and in every block of actions."""
         return 13 * self.suit + self.rank
@@ -44,13 +49,49 @@ class Card(str):
 DECK = tuple(Card(rank + suit) for suit in SUITS for rank in RANKS)
 
 
-def parse_cards(cards: str | Iterable[str]) -> list[Card]:
-    """Read cards from text such as `"7c, 10D 7♥"`, or from a list of single cards."""
+class _Joker(Card):
+    """`Jo`, or on the table `Jo=7h`. A named one has the rank and suit of the card that it stands for."""
+
+    __slots__ = ()
+
+    def __new__(cls, text: str) -> "_Joker":
+        _, equals, name = text.partition("=")
+        return str.__new__(cls, f"Jo={Card(name)}" if equals else "Jo")
+
+    @property
+    def face(self) -> Card | None:
+        return Card(self[3:]) if len(self) > 2 else None
+
+    @property
+    def rank(self) -> int:
+        return self.face.rank if self.face else len(RANKS)
+
+    @property
+    def suit(self) -> int:
+        return self.face.suit if self.face else len(SUITS)
+
+    @property
+    def id(self) -> int:
+        return len(DECK)
+
+
+JOKER: Card = _Joker("Jo")  # Only Manipulation has jokers.
+
+
+def parse_cards(cards: str | Iterable[str], *, jokers: bool = False) -> list[Card]:
+    """Read cards from text such as `"7c, 10D 7♥"`, or from a list of single cards.
+
+    With `jokers`, `Jo` and `Jo=7h` are cards too.
+    """
     if isinstance(cards, str):
-        cards = re.findall(r"[^\s,]+", cards)
+        cards = re.findall(r"[^\s,]+", "=".join(part.strip() for part in cards.split("=")))
     elif not isinstance(cards, Iterable):
         raise InputError(f"Expected cards such as '7c 8c Kd', not {shown(cards)}")
-    return [Card(card) for card in cards]
+    return [_Joker(card) if jokers and _is_joker(card) else Card(card) for card in cards]
+
+
+def _is_joker(text: object) -> bool:
+    return isinstance(text, str) and text.partition("=")[0].strip().lower() in ("jo", "joker", "🃏")
 
 
 def _in_meld_order(cards: Iterable[Card]) -> tuple[Card, ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from rummy_env._support.checks import InputError, flag, one_of, require, spelled_keys, unknown, whole_number
 
-__all__ = ["BaseRules", "GinRules", "Rules"]
+__all__ = ["BaseRules", "GinRules", "ManipulationRules", "Rules"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class BaseRules:
             self._check_number("target_score", 1, 100_000)
         if self.deals is not None:
             self._check_number("deals", 1, 10_000)
-        self._check_number("max_turns", self.players, 10_000)
+        if "max_turns" in vars(self):
+            self._check_number("max_turns", self.players, 10_000)
 
     def _check_number(self, name: str, low: int, high: int) -> None:
         object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
@@ -125,3 +126,27 @@ class GinRules(BaseRules):
             self.target_score or self.deals or not self.hollywood,
             "hollywood scores a match: give a target_score, such as 100",
         )
+
+
+@dataclass(frozen=True)
+class ManipulationRules(BaseRules):
+    """Manipulation, also called Carousel. `docs/manipulation.md` explains each option."""
+
+    game: ClassVar[str] = "manipulation"
+    # No option, for no hand gets so far: every round of five turns draws or plays one of 106 cards.
+    max_turns: ClassVar[int] = 1000
+
+    players: int = 2
+    ace_high: bool = True
+    going_out_bonus: int = 25
+    undercut_bonus: int = 10
+    box_bonus: int = 25
+    game_bonus: int = 100
+    target_score: int | None = None
+    deals: int | None = None
+
+    def __post_init__(self) -> None:
+        self._check_number("players", 2, 5)
+        for bonus in ("going_out_bonus", "undercut_bonus", "box_bonus", "game_bonus"):
+            self._check_number(bonus, 0, 1000)
+        super().__post_init__()

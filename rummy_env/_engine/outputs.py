@@ -10,6 +10,11 @@ from rummy_env._engine.table import Row, Table
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import spread_bytes
 
+# What entries are divided by.
+SCORE_PER_DEAL = 250  # Without a target, a score is shown as a share of this for each deal.
+MAX_TARGET = 100_000
+MAX_COUNT = 10_000  # Of turns, and of deals.
+
 
 def slices(parts: list[tuple[str, int]]) -> dict[str, slice]:
     """Named slices for parts of these lengths, laid end to end."""

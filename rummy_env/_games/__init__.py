@@ -6,6 +6,7 @@ from rummy_env._engine.match import POINTS_A_REWARD, REWARDS
 from rummy_env._games.basic.spec import BasicRummy
 from rummy_env._games.encoding import ENCODINGS, Encoding, encoding_fitting, encoding_of
 from rummy_env._games.gin.spec import GinRummy
+from rummy_env._games.manipulation.spec import Manipulation
 from rummy_env._games.spec import GAMES, GameSpec
 from rummy_env._support.checks import InputError, one_of, shown
 from rummy_env.rules import BaseRules, Rules, spelled_options
@@ -26,7 +27,7 @@ __all__ = [
     "state_slices",
 ]
 
-GAMES.update((spec.rules_type.game, spec) for spec in (BasicRummy(), GinRummy()))
+GAMES.update((spec.rules_type.game, spec) for spec in (BasicRummy(), GinRummy(), Manipulation()))
 
 
 def spec_of(rules: BaseRules) -> GameSpec:

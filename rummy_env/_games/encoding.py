@@ -8,7 +8,7 @@ from rummy_env._engine import kernels
 from rummy_env._engine.table import Tables
 from rummy_env._games.spec import GAMES
 from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import InputError, one_of
+from rummy_env._support.checks import InputError, one_of, require
 from rummy_env.rules import BaseRules
 
 ENCODINGS = ("plain", "cards", "ranked")
@@ -89,7 +89,7 @@ def encoding_of(rules: BaseRules, name: str = "plain") -> Encoding:
 
 def encoding_fitting(rules: BaseRules, shape: Any, actions: Any, who: str = "It") -> Encoding:
     """The encoding with this shape of observation and so many actions. `who` has them, for the message."""
-    known = [encoding_of(rules, name) for name in ENCODINGS]
+    known = [encoding_of(rules, name) for name in ("plain", *GAMES[rules.game].encodings)]
     for encoding in known:
         if (shape, actions) == ((encoding.observation_size,), encoding.action_count):
             return encoding
@@ -102,5 +102,10 @@ def encoding_fitting(rules: BaseRules, shape: Any, actions: Any, who: str = "It"
 def _encoding(game: str, players: int, name: str) -> Encoding:
     key = game, players, name
     if key not in _MADE:
+        require(
+            name == "plain" or name in GAMES[game].encodings,
+            f"The encoding {name}, like the card network, is made for one deck, a pile and hands of up to 11 "
+            f"cards. For {game}, use encoding='plain' and an MLP (network: {{kind: mlp}})",
+        )
         _MADE[key] = (Encoding if name == "plain" else GAMES[game].encodings[name])(game, players)
     return _MADE[key]

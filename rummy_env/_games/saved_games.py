@@ -8,9 +8,8 @@ from rummy_env._engine.kernels import REFUSED
 from rummy_env._games import make_rules, spec_of
 from rummy_env._games.episode import Entry, Episode
 from rummy_env._games.saved_tables import table_from_values, table_to_values
-from rummy_env._support.checks import flag, require, whole_number
+from rummy_env._support.checks import flag, require, shown, whole_number
 from rummy_env._support.files import parse_document, require_keys
-from rummy_env.cards import Card
 
 FORMAT = "rummy-env/game"
 VERSION = 1
@@ -79,6 +78,12 @@ def _entry(episode: Episode, move: Any) -> Entry:
         whole_number("an earlier move's deal", deal, 0),
         whole_number("an earlier move's player", player, 0, episode.rules.players - 1),
         episode.spec.actions.parse(text),
-        NOTHING_DRAWN if card == "" else episode.spec.deck.index(Card(card)),
+        NOTHING_DRAWN if card == "" else _card_number(episode, card),
         flag("whether an earlier draw was seen", public),
     )
+
+
+def _card_number(episode: Episode, text: Any) -> int:
+    (card,) = episode.spec.parse_cards([text])
+    require(card in episode.spec.deck, f"{shown(text)} cannot be drawn")
+    return episode.spec.deck.index(card)

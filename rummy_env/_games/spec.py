@@ -11,9 +11,9 @@ from rummy_env._engine.match import POINTS, POINTS_A_REWARD
 from rummy_env._engine.outputs import slices
 from rummy_env._engine.table import Field, Table, Tables, record_type
 from rummy_env._jit.compiling import kernel
-from rummy_env._support.checks import require, spelled, unknown
+from rummy_env._support.checks import InputError, require, shown, spelled, unknown, whole_number
 from rummy_env.actions import ActionTable
-from rummy_env.cards import Card
+from rummy_env.cards import JOKER, Card, parse_cards
 from rummy_env.rules import BaseRules
 
 TypedCards = str | Iterable[str]
@@ -37,6 +37,19 @@ class Position(NamedTuple):
     discards: TypedCards
     stock: TypedCards | None
     player: int
+
+
+def typed_meld(meld: Any, players: int, jokers: bool = False) -> tuple[int, list[Card]]:
+    if not isinstance(meld, list | tuple) or len(meld) < 2:
+        raise InputError(f"a meld is (owner, cards), not {shown(meld)}")
+    return whole_number("a meld's owner", meld[0], 0, players - 1), parse_cards(meld[1], jokers=jokers)
+
+
+def read_cards(text: Any, jokers: bool = False) -> list[Card]:
+    """A row of cards in a saved game."""
+    if not isinstance(text, str) or len(text) > 1000:
+        raise InputError(f"{shown(text)} is not a row of cards")
+    return parse_cards(text, jokers=jokers)
 
 
 def record(tables: Tables, row: int = 0) -> Table:
@@ -89,6 +102,22 @@ class GameSpec(ABC):
     def grouped(self, cards: Sequence[Card], rules: Any) -> tuple[tuple[Card, ...], ...]:
         """A hand as a picture shows it: the melds that it would make, and then the other cards."""
 
+    @abstractmethod
+    def points(self, cards: Sequence[Card], rules: Any) -> int:
+        """What these cards count when a hand is scored."""
+
+    @abstractmethod
+    def deadwood(self, cards: Sequence[Card], rules: Any) -> int:
+        """What a hand would count once its own best melds were down."""
+
+    def loose(self, table: Table) -> list[Card]:
+        """Cards that were played in this turn and are in no meld yet, in the order of play."""
+        return []
+
+    def copies(self, table: Table) -> list[tuple[int, ...]]:
+        """Which copy each card of `melds` is, and then each of `loose`: 0 for the first that was played."""
+        return [*((0,) * len(meld.cards) for meld in self.melds(table)), ()]
+
     # Tables that come from outside
 
     @abstractmethod
@@ -137,6 +166,10 @@ class GameSpec(ABC):
     def forfeit_points(self, rules: Any) -> float:
         """More points than legal play can cost a player in an episode."""
 
+    @abstractmethod
+    def most_moves(self, rules: Any) -> int:
+        """No hand has more moves than this."""
+
     # The same for every game
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -147,6 +180,9 @@ class GameSpec(ABC):
         if function not in self._kernels:
             self._kernels[function] = kernel(function, self.version)
         return self._kernels[function]
+
+    def parse_cards(self, cards: TypedCards) -> list[Card]:
+        return parse_cards(cards, jokers=JOKER in self.deck)
 
     def new_tables(self, rules: BaseRules, size: int) -> Tables:
         """Tables under these rules, with no cards on them yet."""

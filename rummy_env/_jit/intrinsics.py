@@ -163,8 +163,9 @@ def stack_array(_: Any, like: Any, size: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         entry = context.get_data_type(like.dtype)
-        data, stride = cgutils.alloca_once(builder, entry, size.literal_value), context.get_abi_sizeof(entry)
-        data.align = CACHE_LINE
+        with builder.goto_entry_block():  # Numba's own helper stores an entry, and a large one stalls LLVM.
+            data = builder.alloca(entry, size.literal_value)
+        data.align, stride = CACHE_LINE, context.get_abi_sizeof(entry)
         length, step = cgutils.intp_t(size.literal_value), cgutils.intp_t(stride)
         array = context.make_array(array_type)(context, builder)
         context.populate_array(array, data=data, shape=[length], strides=[step], itemsize=step, meminfo=None)

@@ -210,9 +210,8 @@ def _most_players(spec: GameSpec) -> int:
 
 
 def _most_moves(spec: GameSpec, rules: BaseRules) -> int:
-    """A turn has a draw and a discard. Other moves put a card down, but for Gin's knock and four passes."""
-    hand = 2 * rules.max_turns + len(spec.deck) + 5
-    return min(hand * (rules.deals or (_LONGEST_GAME if rules.target_score else 1)), _LONGEST_GAME)
+    hands = rules.deals or (_LONGEST_GAME if rules.target_score else 1)
+    return min(spec.most_moves(rules) * hands, _LONGEST_GAME)
 
 
 def _load_game(name: str) -> SpielGame:

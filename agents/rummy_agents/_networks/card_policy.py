@@ -83,7 +83,7 @@ class CardPolicy(MaskableActorCriticPolicy):
 
 
 def _rules_fitting(observations: spaces.Space, actions: spaces.Space) -> BaseRules:
-    for rules in map(make_rules, GAMES):
+    for rules in (make_rules(game) for game, spec in GAMES.items() if "cards" in spec.encodings):
         sizes = (encoding_of(rules, "cards").observation_size,), len(spec_of(rules).actions)
         if (observations.shape, getattr(actions, "n", None)) == sizes:
             return rules

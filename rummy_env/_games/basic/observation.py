@@ -2,18 +2,11 @@
 
 from rummy_env._engine import interface
 from rummy_env._engine.match import MAX_BLOCKED_IN_A_ROW, top_score
-from rummy_env._engine.outputs import put
+from rummy_env._engine.outputs import MAX_COUNT, MAX_TARGET, SCORE_PER_DEAL, put
 from rummy_env._engine.table import Row, Table, seat_after
 from rummy_env._games.basic.state import DRAW, PLAY, TABLE
 from rummy_env._games.one_deck.cardsets import run_layoffs, set_layoffs
-from rummy_env._games.one_deck.observation import (
-    MAX_COUNT,
-    MAX_HAND,
-    MAX_TARGET,
-    SCORE_PER_DEAL,
-    put_cards,
-    write_state,
-)
+from rummy_env._games.one_deck.observation import MAX_HAND, put_cards, write_state
 from rummy_env._games.one_deck.state import unseen, upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count

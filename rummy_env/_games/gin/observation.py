@@ -2,20 +2,13 @@
 
 from rummy_env._engine import interface
 from rummy_env._engine.match import MAX_BLOCKED_IN_A_ROW
-from rummy_env._engine.outputs import put
+from rummy_env._engine.outputs import MAX_COUNT, MAX_TARGET, SCORE_PER_DEAL, put
 from rummy_env._engine.table import Row, Table
 from rummy_env._games.gin.deadwood import least_deadwood
 from rummy_env._games.gin.legal import open_melds
 from rummy_env._games.gin.state import BONUSES, HOLLYWOOD_GAMES, MAX_BONUS, MAX_LIMIT, PHASES, TABLE
 from rummy_env._games.one_deck.cardsets import run_layoffs, set_layoffs
-from rummy_env._games.one_deck.observation import (
-    MAX_COUNT,
-    MAX_HAND,
-    MAX_TARGET,
-    SCORE_PER_DEAL,
-    put_cards,
-    write_state,
-)
+from rummy_env._games.one_deck.observation import MAX_HAND, put_cards, write_state
 from rummy_env._games.one_deck.state import unseen, upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count

@@ -1,6 +1,7 @@
 """Gin Rummy, as the tools see it."""
 
 from rummy_env._engine.match import NOBODY
+from rummy_env._engine.outputs import MAX_COUNT
 from rummy_env._engine.table import Table, Tables
 from rummy_env._games.gin import (
     bots,
@@ -15,7 +16,6 @@ from rummy_env._games.gin.deadwood import value
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.arranging import FEWEST_POINTS
 from rummy_env._games.one_deck.cardsets import card_set, cards_in
-from rummy_env._games.one_deck.observation import MAX_COUNT
 from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._jit.intrinsics import count
 from rummy_env._support.checks import require

@@ -8,14 +8,13 @@ bit is never set. A single card is a set of one.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, lowest
-from rummy_env._support.checks import InputError, require, shown
-from rummy_env.cards import DECK, Card, parse_cards
+from rummy_env._support.checks import require
+from rummy_env.cards import DECK, Card
 
 Cards = int
 
@@ -44,13 +43,6 @@ def cards_in(cards: Cards) -> list[Card]:
 def require_distinct(cards: Sequence[Card]) -> None:
     twice = [card for card, times in Counter(cards).items() if times > 1]
     require(not twice, f"there is more than one {' '.join(twice)}")
-
-
-def read_cards(text: Any) -> list[Card]:
-    """A row of cards in a saved game."""
-    if not isinstance(text, str) or len(text) > 1000:
-        raise InputError(f"{shown(text)} is not a row of cards")
-    return parse_cards(text)
 
 
 @compiled

@@ -9,11 +9,7 @@ from rummy_env._games.one_deck.cardsets import Cards, id_of
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import float_spreader
 
-# What entries are divided by.
-MAX_HAND = 11
-SCORE_PER_DEAL = 250  # Without a target, a score is shown as a share of this for each deal.
-MAX_TARGET = 100_000
-MAX_COUNT = 10_000  # Of turns, and of deals.
+MAX_HAND = 11  # What the size of a hand is divided by.
 
 _TWO_SUITS = [16 * suit + rank for suit in range(2) for rank in range(13)]
 _spread_first, _spread_last = float_spreader(_TWO_SUITS[:16]), float_spreader(_TWO_SUITS[-16:])

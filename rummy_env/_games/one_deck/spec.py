@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 from rummy_env._engine.table import Table, Tables
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange
-from rummy_env._games.one_deck.cardsets import card_set, cards_in, read_cards
+from rummy_env._games.one_deck.cardsets import card_set, cards_in, points
 from rummy_env._games.one_deck.encodings import CardsEncoding, RankedEncoding
 from rummy_env._games.one_deck.observation import state_parts
 from rummy_env._games.one_deck.typed_positions import lay_out_typed
-from rummy_env._games.spec import GameSpec, Meld, Position, record
+from rummy_env._games.spec import GameSpec, Meld, Position, read_cards, record
 from rummy_env._support.checks import require, whole_number
 from rummy_env.cards import DECK, Card
 from rummy_env.rules import BaseRules
@@ -51,6 +51,15 @@ class OneDeckSpec(GameSpec):
     def grouped(self, cards: Sequence[Card], rules: BaseRules) -> tuple[tuple[Card, ...], ...]:
         return _grouped(card_set(cards), getattr(rules, "ace_high", False))
 
+    def points(self, cards: Sequence[Card], rules: Any) -> int:
+        return int(points(card_set(cards), getattr(rules, "ace_high", False)))
+
+    def deadwood(self, cards: Sequence[Card], rules: Any) -> int:
+        ace_high = getattr(rules, "ace_high", False)
+        return int(
+            points(arrange(card_set(cards), Board(0, 0, ace_high, True, FEWEST_POINTS)).left, ace_high)
+        )
+
     def typed_table(self, rules: BaseRules, position: Position, key: int) -> Tables:
         tables = lay_out_typed(self, rules, position, key)
         self.open_position(record(tables))
@@ -82,6 +91,10 @@ class OneDeckSpec(GameSpec):
 
     def check(self, table: Table, rules: Any) -> None:
         layout.check_cards(table)
+
+    def most_moves(self, rules: Any) -> int:
+        """A turn has a draw and a discard. Other moves put a card down, but for Gin's knock and 4 passes."""
+        return 2 * rules.max_turns + len(DECK) + 5
 
     def state_parts(self, players: int) -> list[tuple[str, int]]:
         return state_parts(self.observation_size(players), players)

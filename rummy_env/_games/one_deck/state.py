@@ -5,15 +5,8 @@ from typing import Any
 import numpy as np
 
 from rummy_env._engine.table import Field, Table, TextForm, seat_field
-from rummy_env._games.one_deck.cardsets import (
-    ALL,
-    Cards,
-    card_set,
-    cards_in,
-    packed,
-    read_cards,
-    require_distinct,
-)
+from rummy_env._games.one_deck.cardsets import ALL, Cards, card_set, cards_in, packed, require_distinct
+from rummy_env._games.spec import read_cards
 from rummy_env._jit.compiling import compiled
 
 MAX_MELDS = 17

@@ -6,8 +6,8 @@ from typing import Any
 from rummy_env._engine.table import Tables
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.cardsets import card_set, require_distinct
-from rummy_env._games.spec import GameSpec, Position, record
-from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._games.spec import GameSpec, Position, record, typed_meld
+from rummy_env._support.checks import require, whole_number
 from rummy_env.cards import DECK, Card, parse_cards
 from rummy_env.rules import BaseRules
 
@@ -19,7 +19,7 @@ def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int
     require(is_list and len(hands) == rules.players, f"hands must be a list of {rules.players} hands")
     require(isinstance(melds, list | tuple), "melds must be a list of (owner, cards)")
     typed = [_hand(hand, seat, spec.hand_size(rules)) for seat, hand in enumerate(hands)]
-    on_table = [_meld(meld, rules.players) for meld in melds]
+    on_table = [typed_meld(meld, rules.players) for meld in melds]
     pile, next_cards = parse_cards(discards), parse_cards("" if stock is None else stock)
     named = [*pile, *next_cards, *(card for _, cards in on_table for card in cards)]
     named += [card for hand in typed if isinstance(hand, list) for card in hand]
@@ -53,9 +53,3 @@ def _hand(hand: Any, seat: int, most: int) -> list[Card] | int:
     if isinstance(hand, Iterable):
         return parse_cards(hand)
     return whole_number(f"the size of hand {seat}", hand, 1, most)
-
-
-def _meld(meld: Any, players: int) -> tuple[int, list[Card]]:
-    if not isinstance(meld, list | tuple) or len(meld) < 2:
-        raise InputError(f"a meld is (owner, cards), not {shown(meld)}")
-    return whole_number("a meld's owner", meld[0], 0, players - 1), parse_cards(meld[1])

@@ -1,0 +1,1 @@
+"""Manipulation: nobody discards, and a player may rearrange the whole table."""
