@@ -28,9 +28,11 @@ def is_meld(faces, ace_high=True):
 
 @functools.cache
 def _matrix(ace_high):
-    """A row for each face and one for jokers. The columns are melds, jokers by name, and cards of the hand."""
+    """A row for each face and one for jokers. Columns: melds, jokers by name, and cards of the hand."""
     order = RANKS + "A" * ace_high
-    sets = [[rank + suit for suit in some] for rank in RANKS for n in (3, 4) for some in combinations(SUITS, n)]
+    sets = [
+        [rank + suit for suit in some] for rank in RANKS for n in (3, 4) for some in combinations(SUITS, n)
+    ]
     runs = [  # A longer run is two shorter ones.
         [rank + suit for rank in order[low : low + n]]
         for suit in SUITS
@@ -100,7 +102,9 @@ class Reference:
     def least_left(self):
         """The fewest points that the mover can end this turn with."""
         answers = [(rest, solve(due, rest, self.rules.ace_high, True)) for due, rest, _ in self._ways()]
-        return min(sum(map(value, rest)) - sum(map(value, more)) for rest, more in answers if more is not None)
+        return min(
+            sum(map(value, rest)) - sum(map(value, more)) for rest, more in answers if more is not None
+        )
 
     def count(self, seat):
         return sum(map(value, self.hands[seat]))
@@ -115,7 +119,9 @@ class Reference:
             hand.remove(card)
             self.plays += 1
             self.table += [card] * (card != "Jo")
-            self.jokers = [None if name in self.table else name for name in self.jokers] + [None] * (card == "Jo")
+            self.jokers = [None if name in self.table else name for name in self.jokers] + [None] * (
+                card == "Jo"
+            )
         elif verb == "name":
             self.jokers = self._named(card)
         self.naming = verb in ("end", "name") and None in self.jokers
@@ -125,7 +131,7 @@ class Reference:
             self._next_turn()
 
     def _ways(self):
-        """For each choice of jokers to release: what must lie in melds, the rest of the hand, and the cost."""
+        """For each way to release jokers: what must be melded, the rest of the hand, and the releasers."""
         hand = self.hands[self.player]
         names = sorted({name for name in self.jokers if name in hand and name not in self.table})
         for chosen in product([False, True], repeat=len(names)):

@@ -105,8 +105,8 @@ def _keepable(melds: Melds, faces: Sequence[int], ace_high: bool) -> Melds:
 
 def _most_kept(melds: Melds, faces: Sequence[int], ace_high: bool) -> Melds:
     """Branch and bound: each meld in turn is kept if it can be, and then also broken."""
-    melds, best = _keepable(melds, faces, ace_high), ()
-    branches: list[tuple[Melds, Melds]] = [((), melds)]
+    best: Melds = ()
+    branches = [(best, _keepable(melds, faces, ace_high))]
     for _ in range(_MOST_TRIES):
         if not branches:
             break

@@ -102,7 +102,7 @@ def from_values(table: Table, rules: BaseRules, values: dict[str, Any]) -> None:
         (whole_number("a player", seat, 0, last_seat), parse_cards([card], jokers=True), _read_names(names))
         for seat, card, names in _rows(values, "played", ("player", "card", "names"))
     ]
-    everything = [*hands, stock, *(entry[1] for entry in (*melds, *played))]
+    everything = [*hands, stock, *(cards for _, cards in melds), *(card for _, card, _ in played)]
     missing = _without(CARDS * table.decks, everything, table.decks)
     require(not missing, f"these cards are missing: {' '.join(missing)}")
     table.names = UNNAMED
