@@ -29,9 +29,12 @@ MAX_BYTES = 2**25
 MAX_MOVES = 100_000
 
 _FORMAT = "rummy-env/record"
-_VERSION = 1
-_KEYS = ["format", "version", "names", "game", "opinions", "checksum"]
-_LONGEST_NAME = 200
+_VERSION = 2
+_KEYS = {  # By version. A record that has no value notes is written as version 1.
+    1: ["format", "version", "names", "game", "opinions", "checksum"],
+    2: ["format", "version", "names", "value_notes", "game", "opinions", "checksum"],
+}
+_LONGEST_TEXT = 200
 _MOST_PROBABILITIES = 8
 _LARGEST_VALUE = 1e12
 # No JSON goes under these names. Those that we cannot write are refused.
@@ -49,10 +52,17 @@ class Record:
     """An episode as far as it has been played, with its players' names. It holds every card.
 
     `opinions` has an `Opinion` for some of the moves, by the move's place in `actions`.
+    `value_notes` has a text for each seat, which says how its values differ from card points, if they do.
     """
 
+    value_notes: tuple[str, ...] = ()
+
     def __init__(
-        self, game: Game, names: Sequence[str] | None = None, opinions: Mapping[int, Opinion] | None = None
+        self,
+        game: Game,
+        names: Sequence[str] | None = None,
+        opinions: Mapping[int, Opinion] | None = None,
+        value_notes: Sequence[str] = (),
     ) -> None:
         require(isinstance(game, Game), f"A record is made of a Game, not {shown(game)}")
         self._game = game.copy()
@@ -63,6 +73,9 @@ class Record:
             whole_number("an opinion's move", move, 0, len(self.actions) - 1): _checked(opinion, game)
             for move, opinion in (opinions or {}).items()
         }
+        if value_notes != ():
+            notes = _checked_texts("value_notes", value_notes, game.rules.players)
+            self.value_notes = notes if any(notes) else ()
 
     def start(self) -> Game:
         """The game before the first of `actions`."""
@@ -75,8 +88,9 @@ class Record:
     def to_json(self) -> str:
         game = json.loads(self._game.to_json())
         opinions = [{"move": move, **opinion._asdict()} for move, opinion in sorted(self.opinions.items())]
-        values = (_FORMAT, _VERSION, self.names, game, opinions, _checksum(game, opinions))
-        lines = (f'"{key}": {json.dumps(value)}' for key, value in zip(_KEYS, values, strict=True))
+        version, notes = (2, [self.value_notes]) if self.value_notes else (1, [])
+        values = (_FORMAT, version, self.names, *notes, game, opinions, _checksum(game, opinions))
+        lines = (f'"{key}": {json.dumps(value)}' for key, value in zip(_KEYS[version], values, strict=True))
         text = "{\n" + ",\n".join(lines) + "\n}\n"
         require(len(text) <= MAX_BYTES, f"The record would be larger than the limit of {MAX_BYTES:,} bytes")
         return text
@@ -105,9 +119,10 @@ class Record:
             if _is_saved_game(text):
                 return cls(_game_from(json.loads(text)))
             document = parse_document(text, _FORMAT, _VERSION, MAX_BYTES)
-            require_keys(document, _KEYS, "it")
+            require_keys(document, _KEYS[document["version"]], "it")
             game, opinions = document["game"], document["opinions"]
-            record = cls(_game_from(game), document["names"], _opinions_from(opinions))
+            notes = document.get("value_notes", ())
+            record = cls(_game_from(game), document["names"], _opinions_from(opinions), notes)
             require(document["checksum"] == _checksum(game, opinions), "it was edited: its checksum is wrong")
         except InputError as error:
             raise InputError(f"Cannot open {what}: {error}") from None
@@ -130,10 +145,14 @@ def require_length(moves: int) -> None:
 def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     if names is None:
         return tuple(f"Player {seat}" for seat in range(players))
-    texts = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    require(texts and len(names) == players, f"names must be a list of {players} texts, not {shown(names)}")
-    names = [unicodedata.normalize("NFC", readable(name)) for name in names]
-    return tuple(name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in names)
+    return _checked_texts("names", names, players)
+
+
+def _checked_texts(what: str, texts: Sequence[str], players: int) -> tuple[str, ...]:
+    usable = isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)
+    require(usable and len(texts) == players, f"{what} must be a list of {players} texts, not {shown(texts)}")
+    texts = [unicodedata.normalize("NFC", readable(text)) for text in texts]
+    return tuple(text if len(text) <= _LONGEST_TEXT else f"...{text[3 - _LONGEST_TEXT :]}" for text in texts)
 
 
 def _checked(opinion: Opinion, game: Game) -> Opinion:
@@ -185,6 +204,6 @@ def _opinions_from(entries: Any) -> dict[int, Opinion]:
 
 
 def _checksum(*parts: Any) -> str:
-    """Of the content, however a JSON tool lays it out or spells its numbers. Names are left free to edit."""
+    """Of the content, however a JSON tool lays it out or spells its numbers. Names and notes are left out."""
     plain = json.loads(json.dumps(parts), parse_int=float)
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]

@@ -113,7 +113,8 @@ def _paint_seat(surface: Surface, view: View, number: int, box: Box) -> None:
     rounded(surface, box, 16, ink.DARK_FELT, outline)
     score = [words("score", 12, ink.PALE_FELT), words(f"{seat.score:,}", 19, ink.WHITE)]
     if seat.points:
-        score.insert(0, words(f"{seat.points:+,} ", 19, ink.GOLD if seat.points > 0 else ink.ROSE))
+        net = words(f"{seat.points:+,} ", 19, ink.GOLD if seat.points > 0 else ink.ROSE)
+        score = [words("net", 12, ink.PALE_FELT), net, *score]  # A loser's score does not fall.
     scores = ink.in_a_row(score, 6)
     put(surface, scores, box.right - 14, middle, 1)
     left = put(surface, ink.badge(number, 24), box.x + 12, middle) + 8

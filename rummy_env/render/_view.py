@@ -6,7 +6,7 @@ So this is the one place that decides which cards a seat is shown.
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rummy_env._games import spec_of
 from rummy_env._games.episode import Entry
@@ -18,6 +18,7 @@ from rummy_env.records import Opinion, Record, checked_names
 
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
 LAST_HAND = "Last hand"  # The label of that detail.
+LAID_DOWN = "finished laying down"  # What a pass means after a knock.
 
 _RECENT_MOVES = 24
 _LONGEST_NAME = 32
@@ -74,6 +75,7 @@ class View:
     mover: int | None  # Nobody, once the hand has ended.
     seats: list[Seat]
     stock: int
+    recycles: int  # How often the discards have become the stock in this hand.
     discards: list[Card]
     melds: list[TableMeld]
     moves: list[Played]  # The latest of this hand.
@@ -90,8 +92,12 @@ def view_of(
     choice: Choice | None = None,
     *,
     linger: bool = True,
+    turn_up: bool = False,
 ) -> View:
-    """With `linger`, a finished hand of a match stays in view until the next one has had a move."""
+    """With `linger`, a finished hand of a match stays in view until the next one has had a move.
+
+    With `turn_up`, its scored cards show to every seat. That is for people: no agent may know them.
+    """
     require(isinstance(game, Game), f"Expected a Game, not {shown(game)}")
     seat = checked_seat(seat, game)
     names = _display_names(checked_names(names, game.rules.players))
@@ -99,6 +105,11 @@ def view_of(
     table = earlier if earlier and linger and between_hands(game) else game
     deal = table.hands_played - table.is_over
     details = [(label, _with_names(text, names)) for label, text in table.details.items()]
+    if recycles := _recycles(table):
+        details.append(("Discards recycled", {1: "once", 2: "twice"}.get(recycles, f"{recycles:,} times")))
+    all_open = seat is None or (
+        turn_up and table.is_over and (any(table.hand_points) or not table.is_blocked)
+    )
     if earlier and table is game:
         details.append((LAST_HAND, _result(earlier, names)))
     return View(
@@ -107,15 +118,12 @@ def view_of(
         turn=min(table.turn + 1, table.turn if table.is_blocked else game.rules.max_turns),
         viewer=seat,
         mover=None if table.is_over else table.player,
-        seats=[_seat(table, player, name, seat in (None, player)) for player, name in enumerate(names)],
+        seats=[_seat(table, player, name, all_open or seat == player) for player, name in enumerate(names)],
         stock=len(table.stock),
+        recycles=recycles,
         discards=table.discards,
         melds=[_meld(meld) for meld in table.melds],
-        moves=[
-            _played(game, entry, seat)
-            for entry in episode_of(game).entries(_RECENT_MOVES)
-            if entry[0] == deal
-        ],
+        moves=_latest_moves(game, deal, seat),
         details=details,
         result=_result(table, names) if table.is_over else "",
         match_result=_match_result(game, names) if game.is_over and game.rules.is_match else "",
@@ -123,7 +131,7 @@ def view_of(
     )
 
 
-def views_of(record: Record, seat: int | None = None) -> Iterator[View]:
+def views_of(record: Record, seat: int | None = None, *, turn_up: bool = False) -> Iterator[View]:
     """Each deal, and the table after each move. An agent's last choice stays in view until the next."""
     game, choice = record.start(), None
     yield view_of(game, seat, record.names)
@@ -131,7 +139,7 @@ def views_of(record: Record, seat: int | None = None) -> Iterator[View]:
         if number in record.opinions and seat in (None, game.player):
             choice = _choice(game, action, record.opinions[number])
         game.play(action)
-        yield view_of(game, seat, record.names, choice)
+        yield view_of(game, seat, record.names, choice, turn_up=turn_up)
         if between_hands(game):
             choice = None
             yield view_of(game, seat, record.names, linger=False)
@@ -173,6 +181,21 @@ def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:
 def _meld(meld: Meld) -> TableMeld:
     kind = "set" if meld.cards[0].rank == meld.cards[1].rank else "run"
     return TableMeld(kind, meld.owner, meld.cards, meld.played_by)
+
+
+def _recycles(game: Game) -> int:
+    episode = episode_of(game)
+    return int(episode.table["recycles"]) if "recycles" in (episode.spec.table_type.names or ()) else 0
+
+
+def _latest_moves(game: Game, deal: int, seat: int | None) -> list[Played]:
+    moves, knocked = [], False
+    for entry in episode_of(game).entries(_RECENT_MOVES):
+        if entry[0] == deal:
+            move, verb = _played(game, entry, seat), game.actions[entry[2]].verb
+            moves.append(replace(move, text=LAID_DOWN) if knocked and verb == "pass" else move)
+            knocked |= verb == "knock"
+    return moves
 
 
 def _played(game: Game, entry: Entry, seat: int | None) -> Played:

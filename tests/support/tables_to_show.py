@@ -92,3 +92,10 @@ class Ranking(Leaning):
     def __call__(self, observations, masks):
         self.questions += len(masks)
         return super().__call__(observations, masks)
+
+
+def worked_out(text):
+    """What a sum on a score sheet comes to."""
+    plain = text.replace("\u00d7", "*").replace("\u2212", "-")
+    assert set(plain) <= set("0123456789 +-*()")
+    return eval(plain)

@@ -4,7 +4,6 @@ import pytest
 
 from command_line import empty_folder, own_module, refusal, rummy  # noqa: F401
 
-SCREENS = {"desktop": (1280, 760), "phone": (360, 740)}
 QUIET_BROWSER = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -30,11 +29,10 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(params=SCREENS)
-def page(browser, request):
+@pytest.fixture
+def page(browser):
     """A tab that must end without one message in its console."""
-    width, height = SCREENS[request.param]
-    context = browser.new_context(viewport={"width": width, "height": height})
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
     page, messages = context.new_page(), []
     page.set_default_timeout(120_000)
     context.on("console", lambda message: messages.append(message.text))

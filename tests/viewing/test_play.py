@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import signal
 import socket
@@ -11,11 +12,12 @@ import httpx
 import pytest
 
 from rummy_agents import load, play
-from rummy_agents._viewing.server import MAX_BODY, serving
+from rummy_agents._viewing.answers import Answers
+from rummy_agents._viewing.server import MAX_BODY, _listen, serving
 from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, InputError, Rules
 from rummy_env.records import Record
-from tables_to_show import Leaning
+from tables_to_show import Leaning, gin_knock
 
 CARD = re.compile(r"\b[A2-9TJQK][cdhs]\b")
 
@@ -52,7 +54,15 @@ def test_the_server_never_sends_a_hidden_card(rules, seat):
             assert set(CARD.findall("".join(answer.text for answer in answers))) <= before
             answer = client.do("move", move=hint.json()["hint"]["moves"][0][0])
             assert "problem" not in answer.json() and "probabilities" not in answer.text
-            assert set(session.game.hand(seat)) <= set(CARD.findall(answer.text)) <= cards_seen(session)
+            sent = answer.json()
+            if any(session.game.scores):  # The result turns the scored cards up, and nothing else does.
+                scored = {card for other in range(rules.players) for card in session.game.hand(other)}
+                result = json.dumps([sent["views"].pop()["seats"], sent.pop("sheet")])
+                assert set(CARD.findall(result)) == scored
+                assert set(CARD.findall(answer.text)) <= cards_seen(session) | scored
+            else:
+                assert set(session.game.hand(seat)) <= set(CARD.findall(answer.text))
+            assert set(CARD.findall(json.dumps(sent))) <= cards_seen(session)
         assert len(cards_seen(session)) < 52
         assert Record.from_json(client.get("/record").text).end().to_json() == session.game.to_json()
 
@@ -87,11 +97,70 @@ def test_a_failing_opponent_gives_no_card_away(capsys):
     with client_of(session) as client:
         client.do("move", move="draw stock")
         answer = client.do("move", move=f"discard {session.game.hand(0)[0]}").json()
-    assert (answer["problem"], answer["waits_for"]) == (
-        "An agent failed to move: the terminal says why",
-        "game",
-    )
+        for told in (answer, client.get("/state").json()):
+            assert (
+                told["problem"] == "player 1 failed to move, so this game cannot go on: the terminal says why"
+            )
+        assert len(Record.from_json(client.get("/record").text).actions) == 2
     assert "holding Kd" in capsys.readouterr().err
+
+
+def test_a_failing_adviser_ends_nothing(capsys):
+    with client_of(sitting_at(Rules(), hint=lambda observations, masks: 1 / 0)) as client:
+        assert client.do("hint").json()["problem"].startswith("The agent failed to give a hint")
+        assert "problem" not in client.do("move", move="draw stock").json()
+    assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_a_page_of_an_earlier_server_neither_moves_nor_quits():
+    earlier, session = sitting_at(Rules()), sitting_at(Rules())
+    with client_of(session) as client:
+        for command in ("move", "new", "quit"):
+            answer = client.do(command, session=earlier.name, move="draw stock").json()
+            assert answer["problem"] and (answer["session"], answer["step"]) == (session.name, earlier.step)
+
+
+def test_answers_do_not_wait_for_an_acknowledgement():
+    with (
+        _listen(0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as ours,
+    ):
+        assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+@pytest.mark.parametrize(
+    ("moves", "refused", "reason"),
+    [
+        ([], "meld", "You cannot meld now: a turn starts with a draw"),
+        ([], "layoff 7c on 4c", "You cannot lay off now: a turn starts with a draw"),
+        (["draw stock"], "draw discard", "You cannot draw now: the card for this turn is drawn already"),
+        (["draw stock"], "meld 7c", "Select 3 to 11 cards to meld"),
+        (["draw stock"], "discard 7c 8c", "Select one card to discard"),
+        (["draw stock"], "layoff on 4c", "Select one card to lay off"),
+        (["draw stock"], "layoff 8c on 4c", "You cannot lay off 8c on the run: 8c fits no run on the table"),
+        (["draw stock"], "layoff 7c on 4c", "the house rule 'meld before layoff', a meld of one's own"),
+        (["draw stock"], "meld 7c 8c Kd", "You cannot meld 7c 8c Kd: these cards are neither"),
+        (["draw discard"], "discard Kh", "You cannot discard Kh: Kh was taken from the discard pile"),
+    ],
+)
+def test_the_page_is_refused_in_plain_words(moves, refused, reason):
+    session = sitting_at(rules := Rules(meld_before_layoff=True))
+    session.game = Game.from_position(rules, ["7c 8c Kd 2d", 4], [(1, "4c 5c 6c")], "3c Kh")
+    answers = Answers(session, 1)
+    *_, answer = (answers.to("move", {"step": session.step, "move": move}) for move in [*moves, refused])
+    assert reason in answer["problem"] and len(session.record().actions) == len(moves)
+
+
+@pytest.mark.parametrize(("moves", "seat", "leaves"), [(2, 0, 5), (4, 0, 5), (7, 1, 33), (9, 1, 33)])
+def test_one_press_makes_the_best_arrangement_after_a_knock(moves, seat, leaves):
+    session = sitting_at(GinRules(), seat=seat)
+    session.game = gin_knock(moves)
+    answers = Answers(session, 1)
+    assert answers.state()["guidance"].best.leaves == leaves
+    assert "problem" not in answers.to("arrange", {"step": session.step})
+    assert session.game.scores == [28, 0]
+    assert "only after a knock" in answers.to("arrange", {"step": session.step})["problem"]
 
 
 @pytest.mark.parametrize(

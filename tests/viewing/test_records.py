@@ -37,6 +37,14 @@ def test_the_samples_of_version_1_open():
     assert gin.end().scores == [28, 0]
 
 
+def test_value_notes_make_a_record_of_version_2():
+    record = Record.load(SAMPLES / "record-v2.json")
+    assert record.value_notes == ("includes a training bonus of 100 points for a hand won or lost", "")
+    assert watch("champion-v0", "greedy-v0", rules=GinRules(), show=None).value_notes == record.value_notes
+    assert Record.from_json(record.to_json()).value_notes == record.value_notes
+    assert json.loads(Record(record.end(), value_notes=["", ""]).to_json())["version"] == 1
+
+
 @pytest.mark.parametrize(
     "rules",
     [*(Rules(players=n, deals=2) for n in range(2, 7)), Rules(recycle="turn"), GinRules(target_score=60)],
@@ -120,7 +128,9 @@ DAMAGE = {
     "is not JSON": lambda: "",
     "nested too deeply": lambda: "[" * 200_000,
     "its format is not": lambda: "[1]",
-    "version 2 is newer": lambda: edited("version", value=2),
+    "version 3 is newer": lambda: edited("version", value=3),
+    "has no 'value_notes'": lambda: edited("version", value=2),
+    "value_notes must be a list of 3": lambda: edited("version", value=2)[:-1] + ', "value_notes": "abc"}',
     "version 7 is newer": lambda: edited("game", "version", value=7),
     "unknown key 'extra'": lambda: edited("extra", value=1),
     "names must be a list of 3": lambda: edited("names", value=["a", 2, None]),

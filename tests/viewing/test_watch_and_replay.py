@@ -24,7 +24,7 @@ from rummy_env.records import Record
 from rummy_env.render import _terminal, _timing, _video, _window, render_image, render_prompt, render_text
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import paint, pixels
-from rummy_env.render._view import views_of
+from rummy_env.render._view import CARD_IN_TEXT, views_of
 from sample_games import any_legal
 from tables_to_show import Leaning, gin_knock
 
@@ -89,6 +89,24 @@ def test_a_seats_page_holds_no_hidden_card_and_no_opinion_of_another():
     named = set(re.findall(r"\b[A2-9TJQK][cdhs]\b", data))
     assert named >= set(result.start().hand(0)) and not named & hidden
     assert result.opinions and not any(change.get("choice") for change in json.loads(data)["changes"])
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3), GinRules()])
+def test_a_seats_page_turns_up_the_scored_cards_with_the_result_and_no_sooner(rules):
+    result = watch(["greedy"] * rules.players, rules=rules, seed=1, seat=1, show=None)
+    data = json.loads(re.search('id="data">(.*?)</script>', result.to_html())[1])
+    game, end, seen = result.start(), result.end(), set()
+    for change, action in zip(data["changes"], result.actions, strict=False):
+        seen |= {*game.hand(1), *game.discards, *(card for meld in game.melds for card in meld.cards)}
+        seen |= {card for seat in range(rules.players) for card in game.shown(seat)}
+        assert set(CARD_IN_TEXT.findall(json.dumps(change))) <= seen
+        game.play(action)
+    scored = {card for seat in range(rules.players) for card in end.hand(seat)}
+    assert scored - seen and set(CARD_IN_TEXT.findall(json.dumps(data["changes"][-1]["seats"]))) == scored
+    assert not set(CARD_IN_TEXT.findall(json.dumps(data))) & set(end.stock) - seen
+    assert render_text(end, 1).count("??") == sum(
+        len(end.hand(s)) - len(end.shown(s)) for s in (0, 2)[: rules.players - 1]
+    )
 
 
 def test_a_gif_shows_every_view_for_its_time():

@@ -13,7 +13,7 @@ from rummy_env._support.stderr import tell
 
 app = typer.Typer()
 
-_AGENT = "a name, run folder, weights file, .zip or module:attribute"
+_AGENT = "a name, run folder, weights file, .zip, module:attribute or file.py:attribute"
 
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a .gif, .mp4, .html or .json file.")]
 Seat = Annotated[int | None, typer.Option(help="Show only what this seat sees.")]

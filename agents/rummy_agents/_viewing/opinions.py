@@ -54,6 +54,7 @@ class AgentSeats:
         }
         self._players = {seat: as_player(agent, rules) for seat, agent in self.agents.items()}
         self.names = [self._players[seat].name if seat in agents else "You" for seat in range(rules.players)]
+        self.value_notes = [value_note(self.agents.get(seat)) for seat in range(rules.players)]
         self.start_episode()
 
     def start_episode(self) -> None:
@@ -69,10 +70,20 @@ class AgentSeats:
         action = player.move(game, seat not in self._moved)
         self._moved.add(seat)
         if thought:
-            odds, value = thought
-            kept = dict.fromkeys([*list(odds)[:_LIKELIEST], action])
-            self.opinions[number] = Opinion({game.describe(a): round(odds[a], 4) for a in kept}, value)
+            self.opinions[number] = opinion_of(thought, game, action)
         game.play(action)
+
+
+def opinion_of(thought: tuple[dict[int, float], float | None], game: Game, action: int) -> Opinion:
+    """What a record keeps of `odds_and_value`, for the move `action` that is about to be made."""
+    odds, value = thought
+    kept = dict.fromkeys([*list(odds)[:_LIKELIEST], action])
+    return Opinion({game.describe(move): round(odds[move], 4) for move in kept}, value)
+
+
+def value_note(agent: object) -> str:
+    """How an agent's values differ from card points, as the end of a sentence. Empty if they do not."""
+    return str(getattr(agent, "_value_note", ""))
 
 
 def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | None] | None:

@@ -1,5 +1,6 @@
 """A person's games against agents, whether in the browser or in the terminal."""
 
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,9 @@ class PlaySession:
         self._adviser = resolve(adviser, rules, seed)
         self.seat, self._seed, self._out = seat, seed, out
         self.step = 0  # Counts changes, so that a page which has fallen behind can be told.
+        self.name = secrets.token_hex(8)  # And this tells a page that is left from an earlier server.
+        self.turns_up = False  # Whether views show the cards that a finished hand scored.
+        self._closed = False
         self._games = 0
         self._file: Path | None = None
         self._earlier: Replay | None = None
@@ -48,7 +52,9 @@ class PlaySession:
         return "move" if self.game.player == self.seat and not self.game.is_over else "game"
 
     def view(self) -> View:
-        return view_of(self.game, self.seat, self._seated.names, linger=self._hand_ended)
+        return view_of(
+            self.game, self.seat, self._seated.names, linger=self._hand_ended, turn_up=self.turns_up
+        )
 
     def legal(self) -> list[Action]:
         moves = self.game.legal_actions() if self.waits_for == "move" else []
@@ -61,7 +67,7 @@ class PlaySession:
         return self._hint
 
     def record(self) -> Replay:
-        return Replay(self.game, self._seated.names, self._seated.opinions)
+        return Replay(self.game, self._seated.names, self._seated.opinions, self._seated.value_notes)
 
     def last_played(self) -> Replay:
         """The last game in which the person made a move."""
@@ -75,6 +81,10 @@ class PlaySession:
         self._hint = rest_of(hint, self.game) if hint and goes_on else None
         self._has_moved, self._hand_ended = True, between_hands(self.game)
         return self._go_on()
+
+    def close(self) -> None:
+        """No agent starts on another move. Any thread may call it."""
+        self._closed = True
 
     def deal(self) -> list[View]:
         require(self.waits_for == "deal", "This hand has not ended")
@@ -96,7 +106,9 @@ class PlaySession:
         self.step += 1
         views = [self.view()]
         try:
-            while not (self.game.is_over or self._hand_ended or self.game.player == self.seat):
+            while not (
+                self._closed or self.game.is_over or self._hand_ended or self.game.player == self.seat
+            ):
                 with seeded_for(self._seated.agents.values(), self._seed_of_move()):
                     self._seated.move(self.game)
                 self._hand_ended = between_hands(self.game)

@@ -7,10 +7,12 @@ import warnings
 from collections.abc import Sequence
 
 from rummy_agents._players.agent import AgentLike
+from rummy_agents._reviewing import Review
 from rummy_agents._support.progress import progress_bar
 from rummy_agents._viewing.opinions import AgentSeats, agent_list, rules_for, seeded_for
+from rummy_agents._viewing.reviews import remarks_of
 from rummy_env._support.checks import one_of, require, require_extra, shown, whole_number
-from rummy_env._support.files import PathLike
+from rummy_env._support.files import PathLike, write_atomically
 from rummy_env.game import Game
 from rummy_env.records import Record
 from rummy_env.render._pages import inline, replay_page
@@ -26,16 +28,21 @@ class Replay(Record):
 
     seat: int | None = None  # Whose view it shows; by default, all cards.
     speed = SPEED
+    review: Review | None = None  # Its page marks the mistakes.
 
     def save(self, path: PathLike, *, progress: bool = False) -> None:
         """Write a `.gif`, an `.mp4`, an `.html` page or a `.json` record."""
         path = checked_output(path)
+        if path.suffix.lower() == ".html":
+            write_atomically(path, self.to_html())
+            return
         with progress_bar("Drawing", count_views(self), progress and path.suffix.lower() in VIDEOS) as update:
             save_record(self, path, self.seat, self.speed, update)
 
     def to_html(self) -> str:
         """One page that needs no other file and no network."""
-        return replay_page(self, self.seat, checked_speed(self.speed))
+        remarks = None if self.review is None else remarks_of(self.review, self)
+        return replay_page(self, self.seat, checked_speed(self.speed), remarks)
 
     def _repr_html_(self) -> str:
         return inline(self.to_html())
@@ -64,7 +71,9 @@ def watch(
     with seeded_for(seated.agents.values(), seed):
         while not game.is_over:
             seated.move(game)
-    return _present(Replay(game, seated.names, seated.opinions), out, seat, speed, show, progress)
+    return _present(
+        Replay(game, seated.names, seated.opinions, seated.value_notes), out, seat, speed, show, progress
+    )
 
 
 def replay(
@@ -84,7 +93,8 @@ def replay(
     """
     show = _checked_show(out, speed, show)
     if isinstance(record, Record):
-        result = Replay(record.end(), record.names, record.opinions)
+        result = Replay(record.end(), record.names, record.opinions, record.value_notes)
+        result.review = getattr(record, "review", None)
     elif isinstance(record, str | os.PathLike):
         result = Replay.load(record)
     else:

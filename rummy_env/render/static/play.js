@@ -1,132 +1,207 @@
 // Sends the person's clicks as moves. The server says which are legal, and why others are not.
 
-const LABELS = { layoff: "Lay off" };
-const selected = new Set();
-let state = null, busy = false;
+const NO_SERVER = "The server does not answer. Is rummy play still running";
+const RESTARTED = "rummy play was started again, and this is its game. No move was made";
+const SETTLING = 0.6; // Seconds in which new buttons take no click, so that none meant for the old ones lands there.
+const selected = new Set(); // The keys of cards.
+let state = null, working = Promise.resolve(); // The server's last answer, and the showing of it.
+let busy = false, watching = false; // An answer is awaited or being shown; the table is not yet as it says.
+let hurry = false, closed = false;
 
-const labelOf = (verb) => LABELS[verb] ?? verb[0].toUpperCase() + verb.slice(1);
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+const stamp = () => ({ session: state.session, step: state.step });
+const selectedCards = () => [...selected].map((key) => key.split("#")[0]);
+const lastView = () => state.views.at(-1);
+
+function ask(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  return fetch(path, body && post).then((response) => response.json()).catch(() => null);
+}
 
 function say(kind, ...content) {
+  if (closed) return;
   byId("message").className = kind;
   byId("message").replaceChildren(...content);
 }
 
-async function request(path, body) {
-  if (busy) return;
+// One answer at a time is awaited and shown.
+function take(answering) {
+  const setBusy = (value) => document.body.setAttribute("aria-busy", (busy = value));
   setBusy(true);
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const answer = await fetch(path, body && post).then((response) => response.json()).catch(() => null);
-  if (answer) await receive(answer);
-  else say("problem", "The server does not answer. Is rummy play still running?");
-  setBusy(false);
+  working = answering.then((answer) => (answer ? receive(answer) : say("problem", `${NO_SERVER}?`))).finally(() => setBusy(false));
 }
 
-const send = (command, more = {}) => request(`/do/${command}`, { step: state.step, ...more });
+function send(command, more = {}) {
+  if (!busy && state) take(ask(`/do/${command}`, { ...stamp(), ...more }));
+}
+
 const move = (...words) => send("move", { move: words.join(" ") });
 
-function setBusy(value) {
-  busy = value;
-  document.body.setAttribute("aria-busy", value);
-}
-
 async function receive(answer) {
-  if (!answer.views) return leave();
-  const changed = answer.step !== state?.step;
+  const earlier = state, restarted = earlier && earlier.session !== answer.session;
+  const changed = restarted || answer.step !== earlier?.step;
   state = answer;
-  if (changed) await showMoves(answer.views);
+  if (changed) await showMoves(restarted || answer.problem ? undefined : earlier?.views.at(-1));
+  if (closed) return;
   if (answer.hint) showHint(answer.hint);
-  if (answer.problem) say("problem", withSuits(`${answer.problem}.`));
+  if (restarted || answer.problem) say("problem", sentence(`${restarted ? RESTARTED : answer.problem}.`, lastView()));
   markReady();
+  if (changed && earlier) focusOn("#arrange", ".pile.ready", "#near .fresh", "#actions .ready", findAgain(lastFocused), "#near .card");
+  if (changed && earlier && (restarted || state.waits_for !== "move")) await pause(SETTLING);
 }
 
-async function showMoves(views) {
+async function showMoves(before) {
   selected.clear();
-  say("", "");
-  for (const [place, view] of views.entries()) {
-    if (place) await pause(1 / state.speed);
-    showView(view, { clickable: true, fly: true });
+  watching = true;
+  for (const [place, view] of state.views.entries()) {
+    const isOwn = view.moves.at(-1)?.seat === view.viewer;
+    if (place && !hurry) await pause((isOwn ? 0.5 : 1) / state.speed);
+    if (closed) return;
+    showView(view, state.sheet, { before: view.moves.length ? before : undefined, clickable: true, fly: !hurry });
+    say("", view.mover === null || view.mover === view.viewer ? "" : sentence(`player ${view.mover} is playing\u2026`, view));
+    before = view;
   }
+  watching = false;
   showActions();
-  say("", prompt());
+  showPrompt();
 }
 
-function leave() {
-  document.querySelector("footer").replaceChildren(element("p", "", "The game is closed, and this tab can be too."));
-  byId("table").inert = true;
+function showPrompt() {
+  const ended = state.waits_for === "deal" ? "This hand is over." : "The game is over.";
+  say("", sentence(state.guidance?.prompt ?? ended, lastView()));
 }
 
-function prompt() {
-  if (state.waits_for !== "move") return state.waits_for === "deal" ? "This hand is over." : "The game is over.";
-  const verbs = [...new Set(state.legal.map((legal) => legal.verb))];
-  const piles = state.legal.filter((legal) => legal.verb === "draw").map((legal) => (legal.place === "stock" ? "the stock" : "the top discard"));
-  const labels = (withCards) => verbs.filter((verb) => verb !== "draw" && state.verbs[verb] === withCards).map((verb) => labelOf(verb).toLowerCase());
-  const ways = [
-    piles.length && `click ${piles.join(" or ")} to draw`,
-    labels(true).length && `select cards to ${labels(true).join(" or ")}`,
-    ...labels(false),
-  ];
-  return `Your turn: ${ways.filter(Boolean).join(", or ")}.`;
+function action(id, label, press, classes = "") {
+  return Object.assign(button(label, press, classes), { id });
 }
 
-function button(id, label, action, classes = "") {
-  const node = element("button", classes, label);
-  node.id = id;
-  node.addEventListener("click", action);
-  return node;
+function moveButtons() {
+  const { buttons, best } = state.guidance;
+  const arrange = best ? [action("arrange", "Arrange best", () => send("arrange"), "move ready")] : [];
+  return [...arrange, ...Object.entries(buttons).map(([verb, label]) => action(`do-${verb}`, label, () => press(verb), "move"))];
 }
 
 function showActions() {
-  const verbs = Object.keys(state.verbs).filter((verb) => verb !== "draw");
-  const actions = {
-    move: () => verbs.map((verb) => button(`do-${verb}`, labelOf(verb), () => move(verb, ...(state.verbs[verb] ? selected : [])))),
-    deal: () => [button("deal", "Next hand", () => send("deal"), "ready")],
+  const buttons = {
+    move: moveButtons,
+    deal: () => [action("deal", "Next hand", () => send("deal"), "ready")],
     game: () => [
-      button("again", "Play again", () => send("new"), "ready"),
-      ...(isOver() ? [button("review", "Replay with all cards", () => window.open("/replay"))] : []),
+      action("findings-open", "Review my moves", showReview, "ready"),
+      action("review", "Replay", () => window.open("/replay")),
+      action("again", "Play again", () => send("new")),
     ],
   };
-  byId("actions").replaceChildren(...actions[state.waits_for]());
+  byId("actions").replaceChildren(...buttons[state.waits_for]());
 }
 
-const isOver = () => state.waits_for === "game" && state.views.at(-1).mover === null;
+// The legal moves that take the selected cards, or no card.
+function fittingMoves() {
+  const cards = selectedCards().sort().join();
+  return state.legal.filter((legal) => !legal.cards.length || [...legal.cards].sort().join() === cards);
+}
+
+const wouldWaste = () => state.guidance?.best?.leaves < state.guidance?.best?.instead_of;
+
+function press(verb) {
+  const places = fittingMoves().filter((legal) => legal.verb === verb).map((legal) => legal.place);
+  if (verb === "layoff" && places.length > 1) return askWhere(places);
+  if (verb === "pass" && places.length && wouldWaste()) {
+    const { leaves, instead_of: kept } = state.guidance.best;
+    if (!confirm(`This leaves you with deadwood ${kept}, and you could get down to ${leaves}. Stop here all the same?`)) return;
+  }
+  move(verb, ...(state.verbs[verb] ? selectedCards() : []));
+}
+
+function askWhere(places) {
+  const [card] = selectedCards();
+  say("", sentence(`${card} fits both melds that are lit. Click one of them, or a button.`));
+  byId("actions").replaceChildren(...places.map((place) => action(`on-${place}`, `On the ${place}`, () => move("layoff", card, place), "ready")));
+  focusOn("#actions button");
+}
 
 // Lights up whatever would now make a legal move.
 function markReady() {
-  const fitting = state.legal.filter(({ cards }) => !cards.length || (cards.length === selected.size && cards.every((card) => selected.has(card))));
-  const mark = (node, test) => node?.classList.toggle("ready", fitting.some(test));
-  for (const verb in state.verbs) mark(byId(`do-${verb}`), (legal) => legal.verb === verb);
-  for (const pile of document.querySelectorAll(".pile")) mark(pile, (legal) => legal.place === pile.id);
-  for (const card of document.querySelectorAll("#near .card")) card.setAttribute("aria-pressed", selected.has(card.dataset.card));
+  if (!state || watching) return;
+  const fitting = fittingMoves(), mark = (node, test) => node?.classList.toggle("ready", fitting.some(test));
+  for (const verb in state.verbs) mark(byId(`do-${verb}`), (legal) => legal.verb === verb && !(verb === "pass" && wouldWaste()));
+  for (const pile of all(".pile")) mark(pile, (legal) => legal.place === pile.id);
+  all(".meld").forEach((meld, place) => mark(meld, (legal) => legal.meld === place));
+  for (const card of all("#near .card")) card.setAttribute("aria-pressed", selected.has(card.dataset.key));
+  setTabStops();
 }
 
-function showHint({ agent, best, moves }) {
+function select(keys) {
   selected.clear();
-  for (const card of best.cards) selected.add(card);
-  const [first, ...others] = moves.map(([text, figure]) => (figure ? `${text} (${figure})` : text));
-  say("hint", `${agent} would `, element("strong", "", withSuits(first)), withSuits(others.length ? `, or else ${others.join(", ")}` : ""));
+  for (const key of keys) selected.add(key);
+  if (byId("on-set")) showActions();
 }
 
-byId("table").addEventListener("click", ({ target }) => {
-  const card = target.closest("#near .card")?.dataset.card, pile = target.closest(".pile"), meld = target.closest(".meld");
-  if (busy || !state) return;
-  if (card) {
-    if (!selected.delete(card)) selected.add(card);
+function showHint({ agent, best, moves, words }) {
+  select(best.cards.map((card) => document.querySelector(`#near [data-card="${card}"]`)?.dataset.key).filter(Boolean));
+  const label = state.guidance.buttons[best.verb];
+  if (label === "Done") words[0] = "stop here";
+  const [first, ...others] = moves.map(([, figure], place) => (figure ? `${words[place]} (${figure})` : words[place])).filter((text, place) => !place || !text.endsWith("(0.0%)"));
+  say("hint", element("bdi", "", agent), " would ", element("strong", "", sentence(first)), sentence(`${others.length ? `, or else ${others.join(", or ")}` : ""}.`));
+}
+
+function clickTable({ target }) {
+  const key = target.closest("#near .card")?.dataset.key, pile = target.closest(".pile"), meld = target.closest(".meld");
+  if (busy || !state || state.waits_for !== "move") return;
+  if (key) {
+    select(selected.has(key) ? [...selected].filter((other) => other !== key) : [...selected, key]);
+    showPrompt();
     markReady();
   } else if (pile?.id === "discard" && selected.size && !pile.matches(".ready")) {
-    move("discard", ...selected);
+    move("discard", ...selectedCards());
   } else if (pile) {
     move("draw", pile.id);
-  } else if (meld) {
-    move("layoff", ...selected, meld.dataset.place);
+  } else if (meld && "layoff" in state.verbs) {
+    move("layoff", ...selectedCards(), "on", meld.querySelector(".card").dataset.card);
   }
-});
-byId("hint").addEventListener("click", () => send("hint"));
-byId("quit").addEventListener("click", () => (isOver() || confirm("Leave this game?")) && send("quit"));
-byId("new").addEventListener("click", () => (isOver() || confirm("Leave this game?")) && send("new"));
-byId("save").addEventListener("click", () => {
-  if (isOver()) Object.assign(element("a", ""), { href: "/record", download: "" }).click();
-  else say("problem", "A record shows every card, so save it when the game is over. With --out, rummy play keeps one as you go.");
-});
+}
 
-request("/state");
+const mayLeave = () => state && (state.waits_for === "game" || confirm("Leave this game?"));
+
+async function newGame() {
+  if (!mayLeave()) return;
+  hurry = true;
+  await working;
+  hurry = false;
+  send("new");
+}
+
+async function quit() {
+  if (!mayLeave()) return;
+  const answer = await ask("/do/quit", stamp());
+  if (answer?.views) return take(Promise.resolve(answer)); // It was meant for an earlier server.
+  say("", "The game is closed, and this tab can be too.");
+  closed = byId("table").inert = byId("actions").hidden = byId("commands").hidden = true;
+}
+
+function save() {
+  if (state?.waits_for === "game") Object.assign(element("a", ""), { href: "/record", download: "" }).click();
+  else say("problem", "A record shows every card, so save it when the game is over. With --out, rummy play keeps one as you go.");
+}
+
+// On coming back to this tab: another may have played, or the server may be a new one.
+async function catchUp() {
+  if (busy || closed || !state || document.hidden) return;
+  const known = state, answer = await ask("/state");
+  if (answer && !busy && known === state && (answer.session !== state.session || answer.step !== state.step)) take(Promise.resolve(answer));
+}
+
+// The second click of a double click is for nothing: what it was aimed at may be gone. Nor is one for a move while busy.
+document.addEventListener("click", (event) => {
+  const isMove = event.target.closest("#actions, .pile, .meld");
+  if ((event.detail > 1 && (isMove || event.target.closest("footer"))) || (busy && isMove)) event.stopPropagation();
+}, true);
+document.addEventListener("drawn", markReady);
+document.addEventListener("visibilitychange", catchUp);
+addEventListener("focus", catchUp);
+byId("table").addEventListener("click", clickTable);
+byId("hint").addEventListener("click", () => send("hint"));
+byId("save").addEventListener("click", save);
+byId("new").addEventListener("click", newGame);
+byId("quit").addEventListener("click", quit);
+
+take(ask("/state"));

@@ -1,98 +1,100 @@
-"use strict";
-// Draws a view of the table. Texts only ever become text nodes, so no name can be markup.
+// Draws a view of the table.
 
-const SUITS = { c: ["\u2663", "clubs"], d: ["\u2666", "diamonds"], h: ["\u2665", "hearts"], s: ["\u2660", "spades"] };
-const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-const byId = (id) => document.getElementById(id);
+const SMALL_SCREEN = matchMedia("(max-width: 760px), (max-height: 500px)");
+const RECYCLED = "The discards became the new stock";
+let onShow = null; // What `showView` was last given.
 
-function element(tag, classes, ...children) {
-  const node = document.createElement(tag);
-  node.className = classes;
-  node.append(...children);
+function cardNode(spot, kind = "face", tag = "span") {
+  const node = element(tag, "card", drawing(spot?.card, kind));
+  if (spot) Object.assign(node.dataset, { key: spot.key, card: spot.card });
+  node.classList.toggle("fresh", Boolean(spot?.fresh));
+  node.classList.toggle("moved", Boolean(spot?.moved));
   return node;
 }
 
-function shape(tag, attributes = {}) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+function handNode(groups, hidden, kind, tag) {
+  const cards = [...groups, Array(hidden).fill(null)].filter((group) => group.length).flatMap((group, place) => {
+    const nodes = group.map((spot) => cardNode(spot, kind, tag));
+    nodes[0].classList.toggle("apart", place > 0);
+    return nodes;
+  });
+  const node = element("div", `hand of-${kind}s`, ...(cards.length ? cards : [element("span", "empty", "No cards left")]));
+  node.style.setProperty("--steps", Math.max(cards.length - 1 + 0.3 * node.querySelectorAll(".apart").length, 1));
+  node.style.setProperty("--hidden", Math.max(hidden, 1));
   return node;
 }
 
-function signed(number, digits = 0) {
-  return (number < 0 ? "\u2212" : "+") + Math.abs(number).toFixed(digits);
+// At the end of a hand, what its cards counted and what its score rose by.
+function figuresOf(view, number, row) {
+  const count = row ? row.scoring.counts.find(({ seat }) => seat === number)?.points : view.deadwood[number];
+  const figure = (classes, label, value) => element("span", classes, element("small", "", `${label} `), value);
+  const isDeadwood = view.deadwood[number] !== null && view.discards !== null;
+  return [
+    count === null || count === undefined ? "" : figure("count", isDeadwood ? "deadwood" : "in hand", count),
+    row?.gains[number] ? element("b", "gain", signed(row.gains[number])) : "",
+    figure("score", "score", view.seats[number].score),
+  ];
 }
 
-function withSuits(text) {
-  const pieces = text.split(/\b([A2-9TJQK][cdhs])\b/).map((piece, place) =>
-    place % 2 ? element("b", `suit-${piece[1]}`, `${piece[0].replace("T", "10")}${SUITS[piece[1]][0]}\ufe0e`) : piece);
-  return element("span", "", ...pieces);
-}
-
-function drawing(card, kind = "face") {
-  const picture = shape("svg", { class: kind, role: "img" });
-  picture.setAttribute("aria-label", card ? `${RANKS[card[0]] ?? card[0]} of ${SUITS[card[1]][1]}` : "hidden card");
-  picture.append(shape("use", { href: card ? `#${kind}-${card}` : "#back" }));
-  return picture;
-}
-
-function cardNode(card, view, tag = "span") {
-  const node = element(tag, "card", drawing(card));
-  if (card) node.dataset.card = card;
-  node.classList.toggle("fresh", view.moves.at(-1)?.cards.includes(card) ?? false);
-  return node;
-}
-
-function badge(seat) {
-  return element("span", `badge seat-${seat}`, seat);
-}
-
-function seatNode(view, number, clickable) {
-  const seat = view.seats[number];
-  const groups = [...seat.groups, Array(seat.hidden).fill(null)].filter((group) => group.length);
-  const cards = groups.flatMap((group, place) => [
-    ...(place ? [element("i", "gap")] : []),
-    ...group.map((card) => cardNode(card, view, clickable ? "button" : "span")),
-  ]);
-  const points = seat.points ? element("b", seat.points > 0 ? "gain" : "loss", signed(seat.points)) : "";
-  const name = element("span", "name", seat.name);
+function seatNode(view, number, spots, row, kind, tag = "span") {
+  const seat = view.seats[number], name = element("bdi", "name", seat.name);
   name.title = seat.name;
-  const score = element("span", "score", element("small", "", "score "), seat.score);
   const node = element("section", `seat seat-${number}`,
-    element("header", "", badge(number), name, points, score),
-    element("div", "hand", ...(cards.length ? cards : [element("span", "empty", "No cards left")])));
+    element("header", "", element("span", "player", badge(number), name), element("span", "figures", ...figuresOf(view, number, row))),
+    handNode(spots.hands[number], seat.hidden, kind, tag));
+  node.dataset.seat = number;
   node.classList.toggle("to-move", number === view.mover);
   node.classList.toggle("winner", seat.points > 0);
   return node;
 }
 
-function meldNode(view, meld, tag) {
-  const node = element(tag, "meld");
-  node.dataset.place = meld.kind;
-  meld.cards.forEach((card, place) => {
+function meldNode(view, meld, spots, kind, tag) {
+  const node = element(tag, `meld ${meld.kind}`);
+  spots.forEach((spot, place) => {
     const player = meld.played_by[place];
-    if (player !== meld.played_by[place - 1]) {
-      const label = element("span", `tag seat-${player}`, player);
-      label.title = `Played by ${view.seats[player].name}`;
-      node.append(element("span", player === meld.owner ? "part" : "part laid-off", element("span", "fan"), label));
+    if (!place || player !== meld.played_by[place - 1]) {
+      node.append(element("span", player === undefined || player === meld.owner ? "part" : "part laid-off", element("span", "fan")));
+      if (player !== undefined) {
+        node.lastChild.append(Object.assign(element("span", `tag seat-${player}`, player), { title: `Played by ${view.seats[player].name}` }));
+      }
     }
-    node.lastChild.firstChild.append(cardNode(card, view));
+    node.lastChild.firstChild.append(cardNode(spot, kind));
   });
+  if (meld.kind === "loose") node.lastChild.append(element("span", "tag", "in no meld yet"));
   return node;
 }
 
-function pileNode(id, label, cards, tag) {
-  const node = element(tag, "pile", element("span", "label", label), element("span", "place", ...cards));
-  node.id = id;
-  return node;
+// At the largest size that needs no scrolling, or else at the smallest.
+function showMelds(view, spots, tag) {
+  const area = byId("melds"), middle = byId("middle");
+  for (const [size, kind] of [["large", "face"], ["medium", "face"], ["small", "tile"], ["least", "tile"]]) {
+    const melds = view.melds.map((meld, number) => meldNode(view, meld, spots.melds[number], kind, tag));
+    area.className = `${size} of-${kind}s`;
+    area.replaceChildren(...(melds.length ? melds : [element("span", "empty", "No melds")]));
+    const scroller = getComputedStyle(area).overflowY === "visible" ? middle : area;
+    if (!melds.length || scroller.scrollHeight <= scroller.clientHeight) return;
+  }
 }
 
-function captionNodes(view) {
-  const move = view.moves.at(-1);
-  const seat = move?.seat ?? view.mover;
-  const name = seat === null ? null : element("span", `who seat-${seat}`, view.seats[seat].name);
+function pileNodes(view, spots, tag) {
+  const pile = (id, label, cards) => Object.assign(element(tag, "pile", element("span", "label", label), element("span", "place", ...cards)), { id });
+  const details = view.details.map(([label, text]) => element("span", "", `${label}: `, element("b", "", text)));
   return [
-    ...(name ? [element("span", "pill", name, " ", withSuits(move?.text ?? "to move"))] : []),
-    ...[view.result, view.match_result].filter(Boolean).map((text) => element("span", "pill result", text)),
+    pile("stock", `Stock ${view.stock}`, view.stock ? [cardNode(null)] : []),
+    view.discards ? pile("discard", `Discards ${view.discards.length}`, spots.pile.map((spot) => cardNode(spot))) : "",
+    element("div", "beside",
+      element("div", "tiles", ...(view.discards ?? []).map((card) => drawing(card, "tile"))),
+      Object.assign(element("p", "", ...details), { id: "details" })),
+  ];
+}
+
+function captionNodes(view, before, remark) {
+  const move = view.moves.at(-1), seat = move?.seat ?? view.mover;
+  return [
+    seat === null ? "" : element("span", "pill", who(view, seat), " ", sentence(move?.text ?? "to move")),
+    view.recycles > before?.recycles ? element("span", "pill news", RECYCLED) : "",
+    view.match_result && element("span", "pill result", view.match_result),
+    remark ? element("span", `pill remark ${remark.mistake ? "mistake" : ""}`, remarkNode(remark)) : "",
   ];
 }
 
@@ -105,56 +107,42 @@ function showChoice(view) {
     const bar = element("i", "");
     bar.style.width = `${100 * probability}%`;
     const percent = element("span", "", `${Math.round(100 * probability)}%`);
-    return element("div", move === choice.move ? "odds chosen" : "odds", withSuits(move), percent, element("div", "bar", bar));
+    return element("div", move === choice.move ? "odds chosen" : "odds", sentence(move), percent, element("div", "bar", bar));
   });
-  const title = element("h3", "", element("span", "who", view.seats[choice.seat].name), " last choice");
-  byId("choice").replaceChildren(title, ...rows);
-  if (choice.value === null) return;
-  const value = element("b", choice.value < 0 ? "loss" : "gain", signed(choice.value, 1));
-  byId("choice").append(element("div", "value", "Value estimate", value));
+  byId("choice").replaceChildren(element("h3", "", "Last choice of ", who(view, choice.seat)), ...rows);
 }
 
-// With `clickable`, the viewer's cards, the piles and the melds are buttons. With `fly`, the last move is shown.
-function showView(view, { clickable = false, fly = false } = {}) {
-  const starts = fly ? flightStarts(view) : [];
+function markedSpots(view, before) {
+  const spots = spotsOf(view), moved = (view.moves.at(-1)?.cards ?? []).map(faceOf);
+  if (before?.deal === view.deal) follow(spots, spotsOf(before));
+  for (const spot of spots.list) spot.fresh = moved.includes(spot.face) && spot.from?.zone !== spot.zone;
+  return spots;
+}
+
+// `before` is the view of one move earlier, and with `fly` the cards go from there to here.
+// With `clickable`, the viewer's cards, the piles and the melds are buttons.
+function showView(view, sheet, { before, remark, clickable = false, fly = false } = {}) {
+  onShow = [view, sheet, { before, remark, clickable }];
+  const boxes = fly && before ? cardBoxes() : null, spots = markedSpots(view, before);
   const own = view.viewer ?? 0, count = view.seats.length, tag = clickable ? "button" : "div";
   const others = Array.from({ length: count - 1 }, (_, steps) => (own + 1 + steps) % count);
-  byId("table").className = `players-${count}`;
-  byId("far").replaceChildren(...others.map((number) => seatNode(view, number, false)));
-  byId("near").replaceChildren(seatNode(view, own, clickable));
-  byId("caption").replaceChildren(...captionNodes(view));
-  byId("piles").replaceChildren(
-    pileNode("stock", `Stock ${view.stock}`, view.stock ? [cardNode(null, view)] : [], tag),
-    pileNode("discard", `Discards ${view.discards.length}`, view.discards.slice(-2).map((card) => cardNode(card, view)), tag),
-    element("div", "tiles", ...view.discards.map((card) => drawing(card, "tile"))));
-  const melds = view.melds.map((meld) => meldNode(view, meld, tag));
-  byId("melds").replaceChildren(...(melds.length ? melds : [element("span", "empty", "No melds")]));
-  byId("melds").classList.toggle("crowded", melds.length > 8);
-  byId("title").textContent = document.title = view.title;
-  byId("status").textContent = `Deal ${view.deal} \u00b7 Turn ${view.turn}`;
-  byId("details").replaceChildren(...view.details.flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]));
-  byId("moves").replaceChildren(...view.moves.map((move) => element("li", "", badge(move.seat), withSuits(move.text))).reverse());
+  const row = view.result ? sheet.rows.find(({ deal }) => deal === view.deal) : null;
+  const isCrowded = others.some((number) => spots.hands[number].flat().length + view.seats[number].hidden > 36 / others.length + 1);
+  const farKind = SMALL_SCREEN.matches || isCrowded ? "tile" : "face";
+  byId("flights").replaceChildren();
+  byId("table").className = `players-${count}${view.discards ? "" : " no-pile"}`;
+  byId("far").replaceChildren(...others.map((number) => seatNode(view, number, spots, row, farKind)));
+  byId("near").replaceChildren(seatNode(view, own, spots, row, "face", clickable ? "button" : "span"));
+  byId("caption").replaceChildren(...captionNodes(view, before, remark));
+  byId("piles").replaceChildren(...pileNodes(view, spots, tag));
+  showReceipt(view, row);
+  showMelds(view, spots, tag);
+  showHeading(view, sheet);
   showChoice(view);
-  for (const [card, start] of starts) flyFrom(start, placeOf(card, view));
+  byId("moves").replaceChildren(...view.moves.map((move) => element("li", "", badge(move.seat), sentence(move.text))).reverse());
+  document.dispatchEvent(new Event("drawn"));
+  if (boxes) showFlights(view, spots, boxes);
 }
 
-// A card that does not show stands for the last of its player's hand.
-function placeOf(card, view) {
-  return document.querySelector(`[data-card="${card}"] svg`)
-    ?? document.querySelector(`.seat.seat-${view.moves.at(-1).seat} .card:last-child svg`);
-}
-
-function flightStarts(view) {
-  const move = view.moves.at(-1);
-  if (!move || matchMedia("(prefers-reduced-motion: reduce)").matches) return [];
-  const cards = move.from_stock ? [move.cards[0]] : move.cards;
-  const start = (card) => (move.from_stock ? document.querySelector("#stock .place") : placeOf(card, view));
-  return cards.filter(start).map((card) => [card, start(card).getBoundingClientRect()]);
-}
-
-function flyFrom(start, node) {
-  if (!node) return;
-  const end = node.getBoundingClientRect();
-  const transform = [`translate(${start.x - end.x}px, ${start.y - end.y}px)`, "none"];
-  node.animate({ transform, zIndex: [5, 5] }, { duration: 280, easing: "ease-in-out" });
-}
+addEventListener("resize", () => onShow && showView(...onShow));
+byId("show-moves").addEventListener("click", ({ target }) => target.setAttribute("aria-expanded", document.body.classList.toggle("moves-open")));
