@@ -1,6 +1,6 @@
 """The deck, drawn in SVG for pictures and pages alike. Ranks are strokes, so no font is needed."""
 
-from rummy_env.cards import Card
+from rummy_env.cards import JOKER, Card
 
 CARD_SIZE = (100, 140)
 TILE_SIZE = (36, 50)
@@ -73,9 +73,28 @@ _COURTS = {
     ),
 }
 
+_STAR = "M0-10.5L2.9-3.6L10.3-3L4.6 1.9L6.4 9.2L0 5.3L-6.4 9.2L-4.6 1.9L-10.3-3L-2.9-3.6Z"
+
+# A cap with three bells, a face and a collar.
+_JESTER = (
+    f'<path d="M-16 16L-20 36L-8 29L0 41L8 29L20 36L16 16Z" fill="{_BLUE}"/>'
+    f'<ellipse cy="8" rx="14" ry="16" fill="{PAPER}" stroke="{_BLACK}"/>'
+    f'<path d="M-15 0Q-13-14-20-22Q-6-24 0-6Q6-24 20-22Q13-14 15 0Z" fill="{_RED}"/>'
+    f'<path d="M-8 0Q-8-24 0-38Q8-24 8 0Z" fill="{_BLUE}"/><path d="M-16-3H16V2H-16Z" fill="{_GOLD}"/>'
+    + "".join(
+        f'<circle cx="{x}" cy="{y}" r="3.6" fill="{_GOLD}"/>' for x, y in ((-19, -22), (0, -39), (19, -22))
+    )
+    + "".join(f'<circle cx="{x}" cy="8" r="1.7" fill="{_BLACK}"/>' for x in (-5.5, 5.5))
+    + f'<path d="M-7 14Q0 23 7 14Z" fill="{_RED}"/>'
+)
+
 
 def face(card: Card) -> str:
-    corner = _rank(card, -34.5, -50, 1) + _pip(card, -34.5, -25, 0.88)
+    """A joker is tinted, and once it is named, it has the index of the card that it stands for."""
+    if card.id == JOKER.id:
+        index = _index(card.face) + _star(-34.5, 0, 0.9) if card.face else _star(-34.5, -48, 1.15)
+        return _blank(CARD_SIZE, 8, _JESTER + _both_ways(index), _SKIN)
+    corner = _index(card)
     if card[0] in _COURTS:
         middle = _both_ways(_court(card)) + _disc(11, _GOLD) + _disc(9.5, PAPER) + _pip(card, 0, 0, 0.62)
     elif card[0] == "A":
@@ -89,7 +108,9 @@ def face(card: Card) -> str:
 
 def tile(card: Card) -> str:
     """Only the rank and the suit, for the many cards of the pile."""
-    return _blank(TILE_SIZE, 5, _rank(card, 0, -10.5, 0.78) + _pip(card, 0, 12, 0.85))
+    name = card.face
+    shapes = _rank(name, 0, -10.5, 0.78) + _pip(name, 0, 12, 0.85) if name else _star(0, 0, 1.3)
+    return _blank(TILE_SIZE, 5, shapes, _SKIN if card.id == JOKER.id else PAPER)
 
 
 def back() -> str:
@@ -120,14 +141,22 @@ def svg(size: tuple[float, float], shapes: str) -> str:
     )
 
 
-def _blank(size: tuple[int, int], radius: int, shapes: str) -> str:
+def _blank(size: tuple[int, int], radius: int, shapes: str, paper: str = PAPER) -> str:
     width, height = size[0] - 1, size[1] - 1
     box = f'x="{-width / 2}" y="{-height / 2}" width="{width}" height="{height}" rx="{radius}"'
-    return svg(size, f'<rect {box} fill="{PAPER}" stroke="{_EDGE}"/>{shapes}')
+    return svg(size, f'<rect {box} fill="{paper}" stroke="{_EDGE}"/>{shapes}')
 
 
 def _ink(card: Card) -> str:
     return _RED if card[1] in "dh" else _BLACK
+
+
+def _index(card: Card) -> str:
+    return _rank(card, -34.5, -50, 1) + _pip(card, -34.5, -25, 0.88)
+
+
+def _star(x: float, y: float, scale: float) -> str:
+    return f'<path d="{_STAR}" transform="translate({x} {y}) scale({scale})" fill="{_BLUE}"/>'
 
 
 def _rank(card: Card, x: float, y: float, scale: float) -> str:

@@ -35,14 +35,6 @@ class Tag(NamedTuple):
     box: Box
 
 
-class Layout(NamedTuple):
-    seats: list[Box]
-    hands: list[list[Spot]]
-    melds: list[list[Spot]]
-    tags: list[Tag]
-    tiles: list[Spot]
-
-
 SIZE = (1280, 720)
 TABLE = Box(12, 12, 972, 696)
 PANEL = Box(1006, 26, 252, 668)
@@ -61,16 +53,28 @@ _TAG_HEIGHT, _RAISED = 16, 6
 _NEAR_SIDE = {2: (1, 0), 3: (1, 0), 4: (2, 0), 5: (2, 0), 6: (3, 1)}
 
 
+class Layout(NamedTuple):
+    seats: list[Box]
+    hands: list[list[Spot]]
+    melds: list[list[Spot]]
+    tags: list[Tag]
+    tiles: list[Spot]
+    caption: Box = CAPTION
+    stock: Box = STOCK
+    meld_area: Box = MELDS
+
+
 def lay_out(view: View) -> Layout:
+    """For a game with a pile."""
     seats = _seats(len(view.seats), view.viewer or 0)
     width = 74 if len(seats) <= 4 else 68
     hands = [_hand(seat, box, width) for seat, box in zip(view.seats, seats, strict=True)]
     melds = _melds(view.melds)
     tags = [tag for meld, spots in zip(view.melds, melds, strict=True) for tag in _tags(meld, spots)]
-    return Layout(seats, hands, melds, tags, _tiles(view.discards))
+    return Layout(seats, hands, melds, tags, _tiles(view.discards or ()))
 
 
-def _card(x: float, y: float, width: int) -> Box:
+def card_box(x: float, y: float, width: int) -> Box:
     return Box(round(x), round(y), width, round(1.4 * width))
 
 
@@ -99,7 +103,7 @@ def _hand(seat: Seat, box: Box, width: int) -> list[Spot]:
     y = box.y + _NAME_HEIGHT + (104 - 1.4 * width) / 2
     spots = []
     for group in groups:
-        spots += [Spot(card, _card(x + place * step, y, width)) for place, card in enumerate(group)]
+        spots += [Spot(card, card_box(x + place * step, y, width)) for place, card in enumerate(group)]
         x += step * (len(group) + 0.3)
     return spots
 
@@ -110,7 +114,7 @@ def _melds(melds: Sequence[TableMeld]) -> list[list[Spot]]:
         step, gap = round(INDEX * width), width // 4
         height = round(1.4 * width) + _RAISED + _TAG_HEIGHT + 5
         lengths = [width + step * (len(meld.cards) - 1) for meld in melds]
-        rows = _rows(lengths, gap)
+        rows = in_rows(lengths, gap, MELDS.width - _PADDING)
         if len(rows) * height <= MELDS.height:
             break
     spots = []
@@ -123,11 +127,11 @@ def _melds(melds: Sequence[TableMeld]) -> list[list[Spot]]:
     return spots
 
 
-def _rows(lengths: Sequence[int], gap: int) -> list[list[int]]:
+def in_rows(lengths: Sequence[int], gap: int, room: int) -> list[list[int]]:
     rows: list[list[int]] = []
-    used = MELDS.width
+    used = room
     for number, length in enumerate(lengths):
-        if used + length > MELDS.width - _PADDING:
+        if used + length > room:
             rows.append([])
             used = 0
         rows[-1].append(number)
@@ -137,7 +141,7 @@ def _rows(lengths: Sequence[int], gap: int) -> list[list[int]]:
 
 def _meld(meld: TableMeld, x: float, y: float, width: int, step: int) -> list[Spot]:
     return [
-        Spot(card, _card(x + place * step, y - _RAISED * (player != meld.owner), width))
+        Spot(card, card_box(x + place * step, y - _RAISED * (player != meld.owner), width))
         for place, (card, player) in enumerate(zip(meld.cards, meld.played_by, strict=True))
     ]
 
@@ -155,7 +159,7 @@ def _tags(meld: TableMeld, spots: Sequence[Spot]) -> list[Tag]:
 def _tiles(discards: Sequence[Card]) -> list[Spot]:
     """The whole pile, oldest first."""
     width, across = (30, 9) if len(discards) <= 27 else (21, 13)
-    tile = _card(0, 0, width)
+    tile = card_box(0, 0, width)
     step_x, step_y = TILES.width // across, tile.height + 3
     return [
         Spot(card, tile._replace(x=TILES.x + place % across * step_x, y=TILES.y + place // across * step_y))

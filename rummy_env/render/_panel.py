@@ -11,10 +11,15 @@ _CHOICE = Box(PANEL.x - 8, PANEL.bottom - 258, PANEL.width + 16, 272)
 
 
 def paint_panel(surface: Surface, view: View) -> None:
-    put(surface, words(view.title, 28, ink.WHITE), PANEL.x, PANEL.y + 16)
+    title_end = put(surface, words(view.title, 28, ink.WHITE), PANEL.x, PANEL.y + 16)
     status = words(f"Deal {view.deal:,}  \u00b7  Turn {view.turn:,}", 14, ink.GREY, 140)
-    put(surface, status, PANEL.right, PANEL.y + 20, 1)
-    y = _paint_details(surface, view, PANEL.y + 50)
+    if title_end <= PANEL.right - 140:
+        top = PANEL.y + 50
+        put(surface, status, PANEL.right, PANEL.y + 20, 1)
+    else:
+        top = PANEL.y + 66
+        put(surface, status, PANEL.x, PANEL.y + 46)
+    y = _paint_details(surface, view, top)
     has_choice = view.choice is not None and y <= _CHOICE.y
     _paint_moves(surface, view, y + 6, _CHOICE.y - 6 if has_choice else PANEL.bottom)
     if view.choice and has_choice:

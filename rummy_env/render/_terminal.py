@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from rummy_env.cards import SUITS
+from rummy_env.cards import JOKER, SUITS
 from rummy_env.records import Record
 from rummy_env.render._text import last_move, odds, text_of
 from rummy_env.render._timing import seconds_for
@@ -40,6 +40,7 @@ def coloured(text: str, console: Console) -> Text:
             result.append(piece[0] + suit, f"{'red3' if piece[1] in 'dh' else 'grey0'} on grey100")
         else:
             result.append(piece)
+    result.highlight_regex(rf"\b{JOKER}\b=?", "blue3 on navajo_white1")
     return result
 
 

@@ -9,7 +9,7 @@ from rummy_env.render._view import View
 SPEED = 1.5  # Moves a second.
 FRAMES_A_SECOND = 25
 
-_FLIGHT_FRAMES = 5
+_FLIGHT_FRAMES, _REARRANGING_FRAMES = 5, 15
 
 
 def checked_speed(speed: Any) -> float:
@@ -19,10 +19,11 @@ def checked_speed(speed: Any) -> float:
 
 
 def seconds_for(view: View, speed: float) -> float:
-    """With its cards' flight. A new deal takes longer to read than a move, and a result longer still."""
-    return (6 if view.result else 1 if view.moves else 2) / speed
+    """With its cards' flight. A new deal or a rearranged table takes longer to read, a result longest."""
+    return (6 if view.result else 1 if view.moves and not view.moved else 2) / speed
 
 
-def flight_frames(speed: float) -> int:
-    """Cards fly for at most half of a move's time."""
-    return min(_FLIGHT_FRAMES, int(FRAMES_A_SECOND / speed / 2))
+def flight_frames(view: View, speed: float) -> int:
+    """Cards fly for at most half of a move's time, and slowly enough to follow if the table is rearranged."""
+    most, moves = (_REARRANGING_FRAMES, 2) if view.moved else (_FLIGHT_FRAMES, 1)
+    return min(most, int(moves * FRAMES_A_SECOND / speed / 2))

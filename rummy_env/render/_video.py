@@ -42,7 +42,7 @@ def _shots(
         owed += FRAMES_A_SECOND * seconds_for(view, speed)
         ticks = max(round(owed), 1)
         owed -= ticks  # What rounding took from this view goes to the next.
-        for surface in flight(before or view, view, flight_frames(speed)):
+        for surface in flight(before or view, view, flight_frames(view, speed)):
             yield pixels(surface), 1
             ticks -= 1
         yield pixels(paint(view)), ticks

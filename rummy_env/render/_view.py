@@ -12,11 +12,14 @@ from rummy_env._games import spec_of
 from rummy_env._games.episode import Entry
 from rummy_env._support.checks import require, shown, whole_number
 from rummy_env.actions import Action
-from rummy_env.cards import Card
+from rummy_env.cards import JOKER, Card
 from rummy_env.game import Game, Meld, episode_of
 from rummy_env.records import Opinion, Record, checked_names
+from rummy_env.render._rearranging import rearrangement
+from rummy_env.rules import BaseRules
 
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
+LOOSE = "loose"  # The kind of the cards that were played in this turn, and are in no meld yet.
 LAST_HAND = "Last hand"  # The label of that detail.
 LAID_DOWN = "finished laying down"  # What a pass means after a knock.
 
@@ -28,6 +31,9 @@ _PAST_TENSE = {
     "discard": "discarded",
     "knock": "knocked",
     "pass": "passed",
+    "play": "played",
+    "name": "named the joker",
+    "end": "ended the turn",
 }
 
 
@@ -38,14 +44,18 @@ class Seat:
     points: int  # Won or paid in this hand.
     groups: tuple[tuple[Card, ...], ...]  # The cards that show: melds that they would make, then the others.
     hidden: int
+    counts: int | None = (
+        None  # In a game with no pile, where that decides a knock: the points of an open hand.
+    )
 
 
 @dataclass(frozen=True)
 class TableMeld:
-    kind: str  # "set" or "run", as a lay-off names it.
+    kind: str  # "set" or "run", as a lay-off names it; or LOOSE.
     owner: int
     cards: tuple[Card, ...]
     played_by: tuple[int, ...]
+    keys: tuple[str, ...] = ()  # Each follows its card from view to view: 7h, 7h#2, or Jo whatever its name.
 
 
 @dataclass(frozen=True)
@@ -76,13 +86,15 @@ class View:
     seats: list[Seat]
     stock: int
     recycles: int  # How often the discards have become the stock in this hand.
-    discards: list[Card]
+    discards: list[Card] | None  # None in a game with no pile.
     melds: list[TableMeld]
     moves: list[Played]  # The latest of this hand.
     details: list[tuple[str, str]]
     result: str  # Of this hand, once it has ended.
     match_result: str
     choice: Choice | None
+    fresh: tuple[str, ...] = ()  # In a game with no pile, the keys of the cards just played or named.
+    moved: tuple[str, ...] = ()  # And of those that went to another meld, which `following` finds.
 
 
 def view_of(
@@ -112,6 +124,7 @@ def view_of(
     )
     if earlier and table is game:
         details.append((LAST_HAND, _result(earlier, names)))
+    melds = _melds(table)
     return View(
         title=game.rules.game.capitalize(),
         deal=deal + 1,
@@ -121,28 +134,46 @@ def view_of(
         seats=[_seat(table, player, name, all_open or seat == player) for player, name in enumerate(names)],
         stock=len(table.stock),
         recycles=recycles,
-        discards=table.discards,
-        melds=[_meld(meld) for meld in table.melds],
+        discards=table.discards if has_pile(game.rules) else None,
+        melds=melds,
         moves=_latest_moves(game, deal, seat),
         details=details,
         result=_result(table, names) if table.is_over else "",
         match_result=_match_result(game, names) if game.is_over and game.rules.is_match else "",
         choice=choice if choice and seat in (None, choice.seat) else None,
+        fresh=_fresh(game, deal, melds),
     )
 
 
 def views_of(record: Record, seat: int | None = None, *, turn_up: bool = False) -> Iterator[View]:
     """Each deal, and the table after each move. An agent's last choice stays in view until the next."""
     game, choice = record.start(), None
-    yield view_of(game, seat, record.names)
+    yield (view := view_of(game, seat, record.names))
     for number, action in enumerate(record.actions):
         if number in record.opinions and seat in (None, game.player):
             choice = _choice(game, action, record.opinions[number])
         game.play(action)
-        yield view_of(game, seat, record.names, choice, turn_up=turn_up)
+        yield (view := following(view, view_of(game, seat, record.names, choice, turn_up=turn_up)))
         if between_hands(game):
             choice = None
             yield view_of(game, seat, record.names, linger=False)
+
+
+def following(before: View, after: View) -> View:
+    """`after` for whoever last saw `before`: the melds keep their places, and what changed is marked."""
+    if after.discards is not None or after.deal != before.deal:
+        return after
+    old, new = ([meld for meld in view.melds if meld.kind != LOOSE] for view in (before, after))
+    order, moved = rearrangement([meld.keys for meld in old], [meld.keys for meld in new])
+    seen = {key for meld in before.melds for key in meld.keys}
+    played = [key for meld in after.melds for key in meld.keys if key not in seen or key in after.fresh]
+    melds = [*(new[place] for place in order), *after.melds[len(new) :]]
+    return replace(after, melds=melds, fresh=tuple(played), moved=tuple(moved))
+
+
+@functools.lru_cache(maxsize=8)
+def has_pile(rules: BaseRules) -> bool:
+    return any(action.verb == "discard" for action in spec_of(rules).actions)
 
 
 def moves_of_hand(game: Game, seat: int | None) -> list[Played]:
@@ -174,13 +205,40 @@ def _choice(game: Game, action: int, opinion: Opinion) -> Choice:
 def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:
     hand = game.hand(player)
     visible = hand if is_open else game.shown(player)
-    groups = spec_of(game.rules).grouped(visible, game.rules)
-    return Seat(name, game.scores[player], game.hand_points[player], groups, len(hand) - len(visible))
+    spec, hidden = spec_of(game.rules), len(hand) - len(visible)
+    counts = None if hidden or has_pile(game.rules) else spec.points(hand, game.rules)
+    groups = spec.grouped(visible, game.rules)
+    return Seat(name, game.scores[player], game.hand_points[player], groups, hidden, counts)
 
 
-def _meld(meld: Meld) -> TableMeld:
-    kind = "set" if meld.cards[0].rank == meld.cards[1].rank else "run"
-    return TableMeld(kind, meld.owner, meld.cards, meld.played_by)
+def _melds(game: Game) -> list[TableMeld]:
+    spec, table = episode_of(game).spec, episode_of(game).table
+    melds, loose = game.melds, tuple(spec.loose(table))
+    kinds = ["set" if meld.cards[0].rank == meld.cards[1].rank else "run" for meld in melds]
+    rows = zip([*kinds, LOOSE], [*melds, Meld(game.player, loose, (game.player,) * len(loose))], strict=True)
+    return [
+        TableMeld(kind, *meld, tuple(map(_key, meld.cards, copies)))
+        for (kind, meld), copies in zip(rows, spec.copies(table), strict=True)
+        if meld.cards
+    ]
+
+
+def _key(card: Card, copy: int) -> str:
+    return card.partition("=")[0] + (f"#{copy + 1}" if copy else "")
+
+
+def _fresh(game: Game, deal: int, melds: Sequence[TableMeld]) -> tuple[str, ...]:
+    """Of two like cards, the one that was just played has the later key."""
+    keys = []
+    for hand, _, action, *_ in episode_of(game).entries(1):
+        verb, cards, _ = game.actions[action]
+        if hand == deal and verb in ("play", "name"):
+            on_table = [pair for meld in melds for pair in zip(meld.keys, meld.cards, strict=True)]
+            if verb == "play":
+                keys = [key for key, card in on_table if card.id == cards[0].id]
+            else:
+                keys = [key for key, card in on_table if card == f"{JOKER}={cards[0]}"]
+    return tuple(sorted(keys)[-1:])
 
 
 def _recycles(game: Game) -> int:
@@ -201,7 +259,9 @@ def _latest_moves(game: Game, deal: int, seat: int | None) -> list[Played]:
 def _played(game: Game, entry: Entry, seat: int | None) -> Played:
     mover, action, drawn = entry[1], game.actions[entry[2]], episode_of(game).card_seen(entry, seat)
     cards = (drawn,) if drawn else action.cards
-    return Played(mover, _told(action, " ".join(cards)), cards, action.place == "stock")
+    return Played(
+        mover, _told(action, " ".join(cards).replace(JOKER, "a joker")), cards, action.place == "stock"
+    )
 
 
 def _told(action: Action, cards: str) -> str:
@@ -212,9 +272,12 @@ def _told(action: Action, cards: str) -> str:
 
 def _result(hand: Game, names: Sequence[str]) -> str:
     best = max(hand.hand_points)
-    if hand.is_blocked or best == 0:
+    if best == 0:
         return "Blocked: nobody scored" if hand.is_blocked else "Nobody scored"
-    return f"{names[hand.hand_points.index(best)]} won {best:,} point{'s' * (best > 1)}"
+    return (
+        "Blocked: " * hand.is_blocked
+        + f"{names[hand.hand_points.index(best)]} won {best:,} point{'s' * (best > 1)}"
+    )
 
 
 def _match_result(game: Game, names: Sequence[str]) -> str:

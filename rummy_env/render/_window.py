@@ -85,7 +85,10 @@ def show_in_window(record: Record, seat: int | None, speed: float) -> None:
                 at += 1
                 if at == len(views):
                     views.append(next(coming))
-                for frame in flight(views[at - 1], views[at], flight_frames(speed) if playing else 0):
+                flies = playing or views[at].moved
+                for frame in flight(
+                    views[at - 1], views[at], flight_frames(views[at], speed) if flies else 0
+                ):
                     playing &= window.show(frame, 1 / FRAMES_A_SECOND) is None
     finally:
         window.close()

@@ -21,7 +21,7 @@ from rummy_env.game import Game, episode_of
 from rummy_env.records import Record
 from rummy_env.rules import BaseRules
 
-_WORK_A_HAND = 9_000_000  # In the units of `Rollouts.work`, shared equally among the seats.
+_WORK_A_HAND = 7_000_000  # In the units of `Rollouts.work`, shared equally among the seats.
 _LEAST_EFFORT, _MOST_EFFORT = 0.001, 1000
 _BAR_STEPS = 100
 
