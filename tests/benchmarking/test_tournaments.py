@@ -128,6 +128,7 @@ def test_names_stay_text():
     [
         ("expert", "from 2 to 64 agents"),
         ("expert gredy", "Did you mean 'greedy'?"),
+        ("expert greedy --move-limit 0", "move_limit must be more than 0 seconds"),
         ("expert greedy --deals 1", "deals must be from 2"),
         ("expert greedy --fewer Expert=5", "Did you mean 'expert'?"),
         ("expert greedy --fewer exprt=5", "Did you mean 'expert'?"),

@@ -45,16 +45,6 @@ def task_named(name: str) -> Task:
     return TASKS[one_of("task", name, TASKS)]
 
 
-def evaluate_task(
-    agent: AgentLike, task: str, *, sample: bool = False, rows: PathLike | None = None, progress: bool = False
-) -> Evaluation:
-    """Score an agent, trained anywhere, on a task's own deals. `rows` is a CSV file, with a row a deal.
-
-    `sample` makes a learned agent draw its moves. The task's opponents always play as they are defined.
-    """
-    return final_score(agent, task_named(task), sample, rows, progress)
-
-
 def final_score(
     agent: AgentLike, task: Task, sample: bool = False, rows: PathLike | None = None, progress: bool = False
 ) -> Evaluation:

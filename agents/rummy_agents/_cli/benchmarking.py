@@ -9,12 +9,14 @@ import rummy_agents
 from rummy_agents._cli.options import (
     AgentArgument,
     JsonOption,
+    MoveLimitOption,
     RulesOption,
     SampleOption,
     parse_rules,
     print_result,
     working,
 )
+from rummy_agents._support.clock import MOVE_LIMIT
 from rummy_agents._support.text_tables import aligned
 from rummy_agents._support.yaml import parse_setting
 from rummy_env._support.stderr import tell
@@ -73,13 +75,22 @@ def tournament(
     seed: int = 0,
     sample: SampleOption = False,
     out: Annotated[Path | None, typer.Option(help="A new folder for CSV, JSON and a picture.")] = None,
+    move_limit: MoveLimitOption = MOVE_LIMIT,
     as_json: JsonOption = False,
 ) -> None:
     """Play all against all on duplicate deals, for a cross table and ratings."""
     limits = dict(map(parse_setting, fewer or ()))
     with working(as_json):
         result = rummy_agents.tournament(
-            agents, parse_rules(rules), deals, seed, fewer=limits, sample=sample, out=out, progress=True
+            agents,
+            parse_rules(rules),
+            deals,
+            seed,
+            fewer=limits,
+            sample=sample,
+            out=out,
+            move_limit=move_limit,
+            progress=True,
         )
     print_result(result, as_json)
 
