@@ -8,9 +8,9 @@ from rich.text import Text
 
 from rummy_env.cards import JOKER, SUITS
 from rummy_env.records import Record
-from rummy_env.render._text import last_move, odds, text_of
+from rummy_env.render._text import last_move, odds, shared_table, text_of
 from rummy_env.render._timing import seconds_for
-from rummy_env.render._view import CARD_IN_TEXT, View, views_of
+from rummy_env.render._view import CARD_IN_TEXT, View, following, views_of
 
 _SIGNS = dict(zip(SUITS, "\u2663\u2666\u2665\u2660", strict=True))
 
@@ -45,13 +45,20 @@ def coloured(text: str, console: Console) -> Text:
 
 
 def _transcribe(record: Record, seat: int | None) -> None:
+    """A table that players rearrange is shown again after each turn that changed it."""
     before: View | None = None
+    shown: View | None = None
     for view in views_of(record, seat):
         if view.moves:
             is_new = view.choice and before and view.choice is not before.choice
             print(f"{last_move(view):36}  {odds(view.choice) if view.choice and is_new else ''}".rstrip())
         if view.result or not view.moves:
             print("\n" * bool(view.moves) + text_of(view), end="\n\n")
+            shown = view
+        elif shown and view.discards is None and view.turn != shown.turn:
+            shown = following(shown, view)
+            if shown.fresh:
+                print(*shared_table(shown), sep="\n")
         before = view
     if before and before.moves and not before.result:
         print(f"\n{text_of(before)}")

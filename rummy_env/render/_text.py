@@ -24,7 +24,7 @@ def text_of(view: View) -> str:
         label = f"{marker} {seat.name:{width}} {seat.score:4}{points:8} "
         lines += _long_hand(label, seat) if view.discards is None else [(label + _hand(seat)).rstrip()]
     if view.discards is None:
-        lines += [f"Stock: {view.stock}", *_shared_table(view)]
+        lines += [f"Stock: {view.stock}", *shared_table(view)]
     else:
         lines.append(f"Stock: {view.stock}   Discards: {' '.join(view.discards) or 'none'}")
         lines += [f"Meld of {view.seats[meld.owner].name}: {_meld(meld, view)}" for meld in view.melds]
@@ -60,7 +60,7 @@ def _long_hand(label: str, seat: Seat) -> list[str]:
     return _wrapped(label, [*cards, note])
 
 
-def _shared_table(view: View) -> list[str]:
+def shared_table(view: View) -> list[str]:
     """Its melds are nobody's, and may be many."""
     marks = dict.fromkeys(view.moved, _MOVED) | dict.fromkeys(view.fresh, _FRESH)
     melds, loose = [], []

@@ -1,13 +1,14 @@
 """A review finds planted blunders, leaves good moves alone, and knows only what the mover knew."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 import rummy_agents
 from rummy_agents import review, watch
-from rummy_env import Game, GinRules, InputError, Rules
+from rummy_env import Game, GinRules, InputError, ManipulationRules, Rules
 from rummy_env.records import Record
 from sample_games import first_legal, for_some_rules, played
 
@@ -49,6 +50,16 @@ def test_a_planted_blunder_is_marked(game, reviewer):
     result = review(game, reviewer, effort=0.1)
     blunder = result.moves[-1]
     assert blunder.mistake and blunder.cost - blunder.noise > 10 and blunder.preferred != blunder.played
+
+
+def test_in_manipulation_a_missed_win_is_marked_and_the_order_of_play_is_not():
+    hands, table = ["4h 5h 9c", 10], [(1, "6h 7h 8h"), (1, "9d 9h 9s")]
+    game = after(
+        "draw stock, play 4h, play 5h, play 3h, end", hands, ManipulationRules(), melds=table, stock="3h"
+    )
+    *plays, missed = review(game, effort=0.3).moves[1:]
+    assert [(v.preferred, v.cost, v.noise, v.mistake) for v in plays] == [("play 9c", 0, 0, False)] * 3
+    assert (missed.preferred, missed.mistake) == ("play 9c", True)
 
 
 def test_a_cost_that_is_certain_is_exact():
@@ -98,8 +109,13 @@ class _Fixed:
         return self.move if game.actions.parse(self.move) in game.legal_actions() else game.legal_actions()[0]
 
 
-@pytest.mark.parametrize("reviewer", ["champion-v0", "random", "search:60"])
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=4), GinRules()], ids=str)
+@pytest.mark.parametrize(
+    ("rules", "reviewer"),
+    [
+        *product([Rules(), Rules(players=4), GinRules()], ["champion-v0", "random", "search:60"]),
+        (ManipulationRules(), "expert"),
+    ],
+)
 def test_a_verdict_is_the_same_whatever_the_hidden_cards_were(rules, reviewer):
     game = played(rules, 14)
     while len(game.legal_actions()) < 4:
@@ -108,7 +124,7 @@ def test_a_verdict_is_the_same_whatever_the_hidden_cards_were(rules, reviewer):
     for seed in range(3):
         twin = game.resample(seat, seed)
         hidden.add((*twin.hand(seat - 1 if seat else 1), *twin.stock))
-        twin.play(next(a for a in game.legal_actions() if game.describe(a).startswith("discard")))
+        twin.play(next(a for a in game.legal_actions() if game.actions[a].verb in ("discard", "play")))
         verdicts.add(tuple(review(twin, reviewer, effort=0.005).moves))
     assert len(hidden) == 3 and len(verdicts) == 1
     assert verdicts.pop()[0].noise > 0
@@ -191,6 +207,13 @@ def test_the_command_lists_mistakes_and_prints_the_format_of_the_sample(rummy):
     assert "&lt;b&gt;Ann" in review("hand.json", "expert", effort=BRIEF)._repr_html_()
 
 
+def test_the_command_writes_a_page_with_the_verdicts(rummy):
+    Record(BLUNDERS["breaks up gin"]).save("hand.json")
+    assert rummy("review", "hand.json", "expert-v0", "--effort", "0.1", "--out", "hand.html")[0] == 0
+    cost = review("hand.json", "expert-v0", effort=0.1).mistakes[0].cost
+    assert f"{cost:.1f}" in Path("hand.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -200,6 +223,8 @@ def test_the_command_lists_mistakes_and_prints_the_format_of_the_sample(rummy):
         (["hand.json", "champoin"], "Did you mean 'champion'"),
         (["hand.json", Path(rummy_agents.__file__).parent / "shipped/gin/champion-v0.safetensors"], "gin"),
         (["hand.json", "mine:broken"], "ZeroDivisionError"),
+        (["hand.json", "mine:broken", "--out", "hand.gif"], "end it in .html"),
+        (["hand.json", "mine:broken", "--out", "no/hand.html"], "no folder"),
         (["hand.json", "--seat", "2"], "seat must be from 0 to 1"),
         (["hand.json", "--hand", "2"], "hand must be from 1 to 1"),
         (["hand.json", "--effort", "nan"], "effort must be"),

@@ -1,6 +1,7 @@
 """Manipulation's table, in views, texts, pictures and videos."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from rummy_agents import watch
-from rummy_env import DECK, Game, ManipulationRules
+from rummy_agents import Search, advise, play, replay, watch
+from rummy_agents._viewing.session import PlaySession
+from rummy_agents._viewing.terminal import _Table
+from rummy_env import DECK, Game, InputError, ManipulationRules
 from rummy_env.cards import JOKER, parse_cards
 from rummy_env.records import Record
 from rummy_env.render import _ink, _layout, _strips, render_image, render_text
@@ -158,3 +161,59 @@ def test_a_video_lingers_on_a_rearrangement():
     Record(typed("7s 7h 7d 7c", "8s 9s Kc", "play 8s,play 9s")).save("hand.gif")
     with Image.open("hand.gif") as video:
         assert video.n_frames == 4 + 5 + 5 + 15 and np.asarray(video).shape == (720, 1280)
+
+
+def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
+    said = []
+
+    def person(prompt):
+        said.append(capsys.readouterr().out)
+        if hint := re.search(r"names one move.*\n +1  (.*)", said[-1]):
+            return hint[1]
+        return "hint" if prompt.startswith("Your") else "quit"
+
+    monkeypatch.setattr("builtins.input", person)
+    result = play("greedy", rules=ManipulationRules(), seed=3, hint="greedy", terminal=True)
+    assert result.end().is_over and "came from another meld" in "".join(said)
+    assert set(re.findall(r"\b[A2-9TJQK][cdhs]\b", said[0])) == set(result.start().hand(0)) - {JOKER}
+
+
+def test_the_terminal_plays_several_cards_or_none():
+    session = PlaySession(["greedy"], ManipulationRules(), 0, 0, "greedy")
+    session.game, table = typed("7s 7h 7d 7c", "8s 9s Kc"), _Table(session)
+    table.after([])
+    with pytest.raises(InputError, match="cannot play Kc"):
+        table.answer("play 8s Kc")
+    assert "8s" in session.game.hand(0)
+    assert "[7c 7d 7h] [7s~ 8s* 9s*]" in table.answer("play 9s, 8S")
+
+
+def test_advice_knows_that_only_going_out_is_a_sure_win():
+    assert set(advise(typed("5h 6h Jo=7h|Qc Qh Qs", "7h Kc Kd")).winning) == {
+        f"play {card}" for card in ("7h", "Kc", "Kd", "Qd")
+    }
+    game = typed("Qc Qh Qs", "Ac", "play Qd")
+    assert (advise(game).moves[0].move, advise(game).winning) == ("knock", ())
+
+
+def test_the_advise_command_takes_a_typed_position(rummy, refusal):
+    words = ["advise", "--rules", "game=manipulation", "--hand", "7h 7h Jo", "--meld", "5h 6h Jo=7h"]
+    status, output, _ = rummy(*words, "--drew", "7s", "--other", "4", "--other", "9")
+    assert status == 0 and output.startswith("expert-v0") and "play Jo" in output
+    assert "--drew" in refusal(*words, "--other", "4") and "--other" in refusal(*words, "--drew", "7s")
+    assert "discard" in refusal(*words, "--drew", "7s", "--other", "4", "--other", "9", "--discards", "Kc")
+
+
+def test_search_says_that_it_does_not_play(refusal):
+    assert "search does not play manipulation" in refusal(
+        "watch", "search", "greedy", "--rules", "game=manipulation"
+    )
+    with pytest.raises(InputError, match="search does not play manipulation"):
+        Search().act(Game(ManipulationRules()))
+
+
+def test_a_transcript_shows_the_table_after_each_turn_that_changed_it(capsys):
+    game = typed("7s 7h 7d 7c", "8s 9s Kc", "play 8s,play 9s,end,draw stock,draw stock,draw stock")
+    replay(game, show="terminal")
+    said = capsys.readouterr().out
+    assert "ended the turn\nTable: [7c 7d 7h] [7s~ 8s* 9s*]\n" in said and said.count("Table:") == 3

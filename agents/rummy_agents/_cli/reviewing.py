@@ -7,6 +7,8 @@ import typer
 
 import rummy_agents
 from rummy_agents._cli.options import JsonOption, print_result, working
+from rummy_env._support.stderr import tell
+from rummy_env.render._saving import checked_output
 
 app = typer.Typer()
 
@@ -22,6 +24,9 @@ def review(
     hand: Annotated[
         int | None, typer.Option(help="Review only this hand of a match, counted from 1.")
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a replay page with the mistakes marked.")
+    ] = None,
     every: Annotated[bool, typer.Option("--all", help="List every move where the reviewer differs.")] = False,
     effort: Annotated[
         float, typer.Option(help="Scales the time; four times as much halves the noise.")
@@ -30,8 +35,15 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """Find the clear mistakes in a record, and what each cost in points."""
+    episode = rummy_agents.replay(record, show=None)
+    if out is not None:
+        checked_output(out, [".html"])
     with working(as_json):
         result = rummy_agents.review(
-            record, reviewer, seat=seat, hand=hand, seed=seed, effort=effort, progress=True
+            episode, reviewer, seat=seat, hand=hand, seed=seed, effort=effort, progress=True
         )
     print_result(result if as_json else result.text(every), as_json)
+    if out is not None:
+        episode.review = result
+        episode.save(out)
+        tell(f"Wrote {out}")

@@ -98,7 +98,9 @@ def play(
 
 @app.command()
 def advise(
-    agent: Annotated[str, typer.Argument(help=f"Whom to ask: {_AGENT}.")] = "champion",
+    agent: Annotated[
+        str | None, typer.Argument(help=f"Whom to ask: {_AGENT}. By default, the strongest.")
+    ] = None,
     hand: Annotated[str | None, typer.Option(metavar="CARDS", help="Your cards; you are seat 0.")] = None,
     discards: Annotated[str | None, typer.Option(metavar="CARDS", help="The pile, top card last.")] = None,
     melds: Annotated[
@@ -117,11 +119,12 @@ def advise(
     seed: int = 0,
 ) -> None:
     """Rank the moves of a typed position. It asks for the hand and the discards if they are left out."""
-    from rummy_agents._viewing.advice import typed_position
+    from rummy_agents._viewing.advice import has_pile, typed_position
 
     table = parse_rules(rules, players=len(others) + 1 if others else 2)
     hand = _ask("--hand", "Your hand, as in 7c 8c Kd") if hand is None else hand
-    discards = _ask("--discards", "The discards, top card last") if discards is None else discards
+    if discards is None:
+        discards = _ask("--discards", "The discards, top card last") if has_pile(table) else ""
     game = typed_position(table, hand, discards, melds or (), others or (), drew, moves or ())
     with working():
         advice = rummy_agents.advise(game, agent, seed)

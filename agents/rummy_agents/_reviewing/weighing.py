@@ -16,7 +16,8 @@ LEAST_COST = 2.0
 CONFIDENCE = 3.0
 LEAST_WORLDS = 64
 
-_FIRST_WORLDS = 8
+_FIRST_WORLDS = (2, 8)  # At least and at most, as the budget allows.
+_MOVES_A_WORLD = 200  # A generous guess, for both rollouts.
 _MOST_WORLDS = 4096
 _WORK_AT_ONCE = 100_000
 
@@ -25,20 +26,20 @@ class Dispute:
     """A position where the reviewer would have played another move. Both are tried in the same worlds."""
 
     def __init__(self, game: Game, played: int, preferred: int, key: int) -> None:
-        self._game, self._actions, self._key = game, np.array([preferred, played], np.int64), key
+        self._game, self._actions, self._key = game, (preferred, played), key
         self.worlds = self._work = self._total = self._squares = 0
 
-    def try_more(self, rollouts: Rollouts) -> None:
-        """Double the worlds, or add as many as take a moment."""
-        more = _FIRST_WORLDS
+    def try_more(self, rollouts: Rollouts, first_worlds: int) -> None:
+        """After the first worlds, double them, or add as many as take a moment."""
+        more = first_worlds
         if self.worlds:
             more = max(1, min(self.worlds, _WORK_AT_ONCE * self.worlds // self._work))
         before = rollouts.work
-        preferred, played = rollouts.points(self._game, self._actions, self._key, self.worlds, more)
+        gains = rollouts.gains(self._game, *self._actions, self._key, self.worlds, more)
         self.worlds += more
         self._work += rollouts.work - before
-        self._total += int((preferred - played).sum())
-        self._squares += int(((preferred - played) ** 2).sum())
+        self._total += int(gains.sum())
+        self._squares += int((gains**2).sum())
 
     @property
     def cost(self) -> float:
@@ -80,12 +81,15 @@ def weigh(
     `tell` is given the share of the budget that is spent.
     """
     start, queue = rollouts.work, [(-math.inf, place) for place in range(len(disputes))]
+    first_worlds = int(
+        np.clip(budget / (len(disputes) * _MOVES_A_WORLD * rollouts.move_work + 1), *_FIRST_WORLDS)
+    )
     while queue:
         _, place = heapq.heappop(queue)
         dispute = disputes[place]
         if dispute.worlds and rollouts.work - start >= budget:
             return
-        dispute.try_more(rollouts)
+        dispute.try_more(rollouts, first_worlds)
         if not dispute.is_settled:
             heapq.heappush(queue, (-dispute.urgency, place))
         tell(min(1.0, (rollouts.work - start) / budget))

@@ -4,16 +4,26 @@ import numpy as np
 
 from rummy_agents._search.rollouts import BOT, Rollouts
 from rummy_env._engine import kernels
+from rummy_env._games import spec_of
+from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._players import require_move
-from rummy_env._support.checks import whole_number
+from rummy_env._support.checks import require, whole_number
 from rummy_env._support.seeds import key_of
 from rummy_env.game import Game, episode_of
+from rummy_env.rules import BaseRules
 
 DEFAULT_ROLLOUTS = 1500
 MAX_ROLLOUTS = 10_000_000
 
 _ROUNDS = 3
 _CONFIDENCE = 1.5  # In standard errors of the paired gain over the rollout bot's move.
+
+
+def require_searchable(rules: BaseRules) -> None:
+    require(
+        isinstance(spec_of(rules), OneDeckSpec),
+        f"search does not play {rules.game}: its rollouts would take seconds for each move. Try expert",
+    )
 
 
 class Search:
@@ -67,5 +77,6 @@ class Search:
 
     def _next_key(self, game: Game) -> int:
         require_move(game)
+        require_searchable(game.rules)
         self._calls += 1
         return key_of(self._seed << 64 | self._calls, "search")

@@ -13,7 +13,7 @@ from rummy_env._players import Player, PolicyPlayer, Turns, as_player
 from rummy_env._support.arrays import Numbers
 from rummy_env._tables import TableArray
 from rummy_env.game import Game, episode_of
-from rummy_env.rules import BaseRules
+from rummy_env.rules import BaseRules, ManipulationRules
 
 BOT = "expert-v0"
 MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
@@ -21,7 +21,8 @@ MAX_ROLLOUT_TURNS = 100  # A rollout that lasts longer counts as blocked.
 _TABLES_AT_ONCE = 2048
 
 # Work is counted and not timed, so that it is the same on every machine. A unit is about a microsecond.
-_BOT_MOVE_WORK = 2
+_MOVE_WORK = 2
+_SOLVED_MOVE_WORK = (100, 700)  # Manipulation solves each position: at two players, and with two decks.
 _POLICY_MOVE_WORK = 25
 _POLICY_CALL_WORK = 250
 
@@ -36,32 +37,59 @@ class Rollouts:
         self._others = as_player(BOT, rules)
         self.own = own if own is not None and _can_roll_out(own) else self._others
         self.work = 0  # Of all rollouts so far.
+        is_solved = isinstance(rules, ManipulationRules)
+        self.move_work = _SOLVED_MOVE_WORK[rules.players > 2] if is_solved else _MOVE_WORK
 
     def points(self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int) -> Numbers:
         """The mover's net points for the hand, with a row for each action and a column for each world.
 
         A world depends on the key, its number and what the mover knows, and on nothing else.
         """
-        end, stride = first_world + worlds, max(1, _TABLES_AT_ONCE // len(actions))
-        parts = [
-            self._played_out(game, actions, _imagined(game, key, first, min(stride, end - first)))
-            for first in range(first_world, end, stride)
-        ]
+        end, stride, parts = first_world + worlds, max(1, _TABLES_AT_ONCE // len(actions)), []
+        for first in range(first_world, end, stride):
+            array, moves = self._set_out(game, actions, key, first, min(stride, end - first))
+            self._play(array, array.rows, moves, game.player, game.turn + MAX_ROLLOUT_TURNS)
+            parts.append(_points(array, game.player, len(actions)))
         return np.hstack(parts)
 
-    def _played_out(self, game: Game, actions: Numbers, worlds: Tables) -> Numbers:
-        array, seat = TableArray(game.rules, len(actions) * len(worlds)), game.player
-        tables, rows, moves = array.tables, array.rows, actions.repeat(len(worlds))[:, None]
-        tables.view(np.uint8).reshape(len(actions), -1)[:] = worlds.view(np.uint8)
-        bots, last_turn = np.full(game.rules.players, self._others.bot), game.turn + MAX_ROLLOUT_TURNS
+    def gains(self, game: Game, action: int, other: int, key: int, first_world: int, worlds: int) -> Numbers:
+        """The points of one action less those of another, in each world.
+
+        Where both lead to the same table once the turn is over, as two orders of play do, it stops there.
+        """
+        array, moves = self._set_out(game, np.array([action, other], np.int64), key, first_world, worlds)
+        self._play(array, array.rows, moves, game.player, game.turn + 1)
+        differs = np.not_equal(*np.split(array.states(), 2)).any(axis=1)
+        rows = array.rows[np.tile(differs, 2)]
+        self._play(array, rows, np.full((len(rows), 1), NO_MOVE), game.player, game.turn + MAX_ROLLOUT_TURNS)
+        return np.subtract(*_points(array, game.player, 2))
+
+    def _set_out(
+        self, game: Game, actions: Numbers, key: int, first_world: int, worlds: int
+    ) -> tuple[TableArray, Numbers]:
+        """A table for each action in each world, and its row of moves."""
+        array, imagined = (
+            TableArray(game.rules, len(actions) * worlds),
+            _imagined(game, key, first_world, worlds),
+        )
+        array.tables.view(np.uint8).reshape(len(actions), -1)[:] = imagined.view(np.uint8)
+        self.work += self.move_work * worlds
+        return array, actions.repeat(worlds)[:, None]
+
+    def _play(self, array: TableArray, rows: Numbers, moves: Numbers, seat: int, last_turn: int) -> None:
+        tables, bots = array.tables, np.full(array.rules.players, self._others.bot)
         bots[seat] = self.own.bot
         while True:
-            self.work += _BOT_MOVE_WORK * array.spec.kernel(_play_on)(tables, rows, moves, bots, last_turn)
+            self.work += self.move_work * array.spec.kernel(_play_on)(tables, rows, moves, bots, last_turn)
             rows = rows[~tables["hand_over"][rows] & (tables["turn"][rows] < last_turn)]
             if len(rows) == 0:
-                return tables["hand_net"][:, seat].astype(np.int64).reshape(len(actions), -1)
+                return
             moves = np.ascontiguousarray(self.own.steps(Turns(array, rows, np.zeros(len(rows), np.bool_))))
             self.work += _POLICY_CALL_WORK + _POLICY_MOVE_WORK * len(rows)
+
+
+def _points(array: TableArray, seat: int, actions: int) -> Numbers:
+    return array.tables["hand_net"][:, seat].astype(np.int64).reshape(actions, -1)
 
 
 def _can_roll_out(player: Player) -> bool:

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rummy_agents._players.agent import Agent, AgentLike
-from rummy_agents._players.loading import resolve
+from rummy_agents._players.loading import resolve, strongest
 from rummy_agents._viewing.opinions import odds_and_value, seeded_for, steps_of
 from rummy_env._games import spec_of
 from rummy_env._support.checks import InputError, require, shown, whole_number
 from rummy_env._text.moves import read_legal_move
-from rummy_env.actions import DRAW_STOCK
-from rummy_env.cards import Card, parse_cards
+from rummy_env.cards import Card
 from rummy_env.game import Game, episode_of
-from rummy_env.rules import BaseRules
+from rummy_env.render._view import has_pile
+from rummy_env.rules import BaseRules, ManipulationRules
 
 
 class Option(NamedTuple):
@@ -69,11 +69,11 @@ def figure(option: Option) -> str:
     return "" if option.points is None else f"{option.points:+.1f} points"
 
 
-def advise(game: Game, agent: AgentLike = "champion", seed: int = 0) -> Advice:
-    """What `agent` would do as the player to move, from what that player may know."""
+def advise(game: Game, agent: AgentLike | None = None, seed: int = 0) -> Advice:
+    """What `agent`, by default the game's strongest, would do as the mover, from what that seat may know."""
     require(isinstance(game, Game), f"advise takes a Game, as from Game.from_position, not {shown(game)}")
     require(not game.is_over, "The game is over, so there is no move to advise")
-    adviser = resolve(agent, game.rules, seed)
+    adviser = resolve(strongest(game.rules) if agent is None else agent, game.rules, seed)
     with seeded_for([adviser], seed):
         advice = advice_of(adviser, game)
     known: dict[bytes, bool] = {}
@@ -83,10 +83,14 @@ def advise(game: Game, agent: AgentLike = "champion", seed: int = 0) -> Advice:
 
 def _wins(game: Game, action: int, known: dict[bytes, bool]) -> bool:
     """Whether `action` can lead to winning the hand in this turn, with no card from the stock."""
-    if action == DRAW_STOCK:
+    if game.actions[action].place == "stock":
         return False
     player, after = game.player, game.copy()
     after.play(action)
+    if isinstance(game.rules, ManipulationRules):  # Only going out is sure, and its solver knows if it can.
+        ended = after.hands_played > game.hands_played
+        can_go_out = not ended and episode_of(after).table["least_left"] == 0
+        return game.actions[action].verb == "play" and bool(ended or can_go_out)
     if after.hands_played > game.hands_played:
         return bool(
             episode_of(after).table["hands_won"][player] > episode_of(game).table["hands_won"][player]
@@ -126,24 +130,34 @@ def typed_position(
     moves: Sequence[str] = (),
 ) -> Game:
     """Player 0's turn, from the words of `rummy advise`. Unnamed cards are hidden from the adviser."""
-    cards, full = parse_cards(hand), spec_of(rules).hand_size(rules)
-    if drew is not None:
-        cards = [card for card in cards if card != Card(drew)]  # It may be typed with the hand, too.
-    require(
-        len(cards) <= full,
-        f"A turn starts with at most {full} cards. Name the card from the stock with --drew, "
-        "or leave the card on the discards and add --then 'draw discard'",
-    )
+    spec = spec_of(rules)
+    cards, full = spec.parse_cards(hand), spec.hand_size(rules)
     on_table = [_meld(meld, rules) for meld in melds]
-    melded = [sum(len(meld) for owner, meld in on_table if owner == seat) for seat in range(1, rules.players)]
-    sizes = list(others) or [max(full - count, 1) for count in melded]
+    drawn = [] if drew is None else spec.parse_cards([drew])
+    if has_pile(rules):
+        cards = [card for card in cards if card not in drawn]  # It may be typed with the hand, too.
+        require(
+            len(cards) <= full,
+            f"A turn starts with at most {full} cards. Name the card from the stock with --drew, "
+            "or leave the card on the discards and add --then 'draw discard'",
+        )
+        melded = [
+            sum(len(meld) for owner, meld in on_table if owner == seat) for seat in range(rules.players)
+        ]
+        sizes = list(others) or [max(full - count, 1) for count in melded[1:]]
+    else:
+        require(
+            drawn, f"A turn of {rules.game} starts with a draw: name that card with --drew, not in --hand"
+        )
+        require(others, "Give each opponent's number of cards with --other")
+        sizes = list(others)
     require(len(sizes) == rules.players - 1, f"Give --other once for each of {rules.players - 1} opponents")
-    game = Game.from_position(rules, [cards, *sizes], on_table, discards, drew)
-    if drew is not None:
-        game.play(DRAW_STOCK)
+    game = Game.from_position(rules, [cards, *sizes], on_table, discards, drawn or None)
+    if drawn:
+        game.play("draw stock")
     for move in moves:
         action = read_legal_move(episode_of(game), move)
-        require(action != DRAW_STOCK, "Name the card from the stock with --drew")
+        require(game.actions[action].place != "stock", "Name the card from the stock with --drew")
         game.play(action)
         require(game.player == 0 and not game.hands_played, f"Your turn is over after {shown(move)}")
     return game
@@ -155,4 +169,4 @@ def _meld(text: str, rules: BaseRules) -> tuple[int, list[Card]]:
         seat = int(owner or 1)
     except ValueError:
         raise InputError(f"A meld is a seat and cards, as in '1:4c 5c 6c', not {shown(text)}") from None
-    return whole_number("a meld's seat", seat, 0, rules.players - 1), parse_cards(cards)
+    return whole_number("a meld's seat", seat, 0, rules.players - 1), spec_of(rules).parse_cards(cards)

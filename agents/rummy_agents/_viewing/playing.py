@@ -8,28 +8,17 @@ import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rich.console import Console
-
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._viewing.opinions import agent_list, rules_for
 from rummy_agents._viewing.session import PlaySession
+from rummy_agents._viewing.terminal import play_in_terminal
 from rummy_agents._viewing.watching import Replay
 from rummy_env._games import spec_of
-from rummy_env._players import PlayerError
-from rummy_env._support.checks import InputError, require_extra, whole_number
+from rummy_env._support.checks import require_extra, whole_number
 from rummy_env._support.files import PathLike
 from rummy_env.render._saving import checked_output
-from rummy_env.render._terminal import coloured
-from rummy_env.render._text import last_move, text_of
 from rummy_env.render._timing import SPEED, checked_speed
-from rummy_env.render._view import View
 from rummy_env.rules import BaseRules
-
-_PROMPTS = {
-    "move": "Your move or its number, hint, save FILE, or quit: ",
-    "deal": "Enter for the next hand, save FILE, or quit: ",
-    "game": "new for another game, save FILE, or quit: ",
-}
 
 
 def play(
@@ -61,7 +50,7 @@ def play(
     session = PlaySession(agents, rules, seat, seed, hint, file)
     with suppress(KeyboardInterrupt, EOFError):
         if terminal:
-            _in_terminal(session)
+            play_in_terminal(session)
         else:
             _in_browser(session, port, browser, speed)
     return session.last_played()
@@ -82,44 +71,3 @@ def _in_browser(session: PlaySession, port: int, browser: bool, speed: float) ->
             webbrowser.open(address)
         while not stopped.wait(0.2):  # Windows hears no Ctrl-C during one long wait.
             pass
-
-
-def _in_terminal(session: PlaySession) -> None:
-    console = Console(soft_wrap=True)
-
-    def say(text: str) -> None:
-        console.print(coloured(text, console))
-
-    say(_turn(session, []))
-    while (line := input(_PROMPTS[session.waits_for]).strip()).lower() not in ("quit", "q", "exit"):
-        try:
-            say(_answer(session, line))
-        except PlayerError:
-            raise
-        except (InputError, OSError) as error:
-            say(str(error))
-
-
-def _answer(session: PlaySession, line: str) -> str:
-    word, _, rest = line.partition(" ")
-    word, legal = word.lower(), session.legal()
-    if word == "hint":
-        return str(session.hint())
-    if word == "save":
-        file = os.path.expanduser(rest.strip().strip("'\""))  # noqa: PTH111 - it takes any text
-        session.record().save(file)
-        return f"Wrote {file}"
-    if word == "new":
-        return _turn(session, session.new_game())
-    if not line:
-        return _turn(session, session.deal() if session.waits_for == "deal" else [])
-    if line.isdecimal() and len(line) < 9 and legal:
-        line = str(legal[whole_number("A move's number", int(line), 1, len(legal)) - 1])
-    return _turn(session, session.play(line))
-
-
-def _turn(session: PlaySession, views: list[View]) -> str:
-    """What has happened, the table, and the legal moves."""
-    moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(session.legal(), 1)]
-    menu = ["".join(moves[start : start + 3]).rstrip() for start in range(0, len(moves), 3)]
-    return "\n".join([*(last_move(view) for view in views if view.moves), "", text_of(session.view()), *menu])

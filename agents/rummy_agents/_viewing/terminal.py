@@ -1,0 +1,87 @@
+"""A person's game in the terminal."""
+
+import os
+from contextlib import suppress
+
+from rich.console import Console
+
+from rummy_agents._viewing.session import PlaySession
+from rummy_env._players import PlayerError
+from rummy_env._support.checks import InputError, require, whole_number
+from rummy_env._text.moves import read_legal_move
+from rummy_env.game import Game, episode_of
+from rummy_env.render._terminal import coloured
+from rummy_env.render._text import last_move, text_of
+from rummy_env.render._view import View, following
+
+_PROMPTS = {
+    "move": "Your move or its number, hint, save FILE, or quit: ",
+    "deal": "Enter for the next hand, save FILE, or quit: ",
+    "game": "new for another game, save FILE, or quit: ",
+}
+
+
+def play_in_terminal(session: PlaySession) -> None:
+    console, table = Console(soft_wrap=True), _Table(session)
+
+    def say(text: str) -> None:
+        console.print(coloured(text, console))
+
+    say(table.after([]))
+    while (line := input(_PROMPTS[session.waits_for]).strip()).lower() not in ("quit", "q", "exit"):
+        try:
+            say(table.answer(line))
+        except PlayerError:
+            raise
+        except (InputError, OSError) as error:
+            say(str(error))
+
+
+class _Table:
+    """It marks what has changed since the person last saw it."""
+
+    def __init__(self, session: PlaySession) -> None:
+        self._session = session
+        self._shown: View | None = None
+
+    def answer(self, line: str) -> str:
+        session = self._session
+        word, _, rest = line.partition(" ")
+        word, legal = word.lower(), session.legal()
+        if word == "hint":
+            return str(session.hint())
+        if word == "save":
+            file = os.path.expanduser(rest.strip().strip("'\""))  # noqa: PTH111 - it takes any text
+            session.record().save(file)
+            return f"Wrote {file}"
+        if word == "new":
+            self._shown = None
+            return self.after(session.new_game())
+        if not line:
+            return self.after(session.deal() if session.waits_for == "deal" else [])
+        if line.isdecimal() and len(line) < 9 and legal:
+            line = str(legal[whole_number("A move's number", int(line), 1, len(legal)) - 1])
+        moves = _plays(session.game, rest) if word == "play" and legal else []
+        return self.after([view for move in moves or [line] for view in session.play(move)])
+
+    def after(self, views: list[View]) -> str:
+        """What has happened, the table, and the legal moves."""
+        now = self._session.view()
+        self._shown = following(self._shown, now) if self._shown else now
+        moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(self._session.legal(), 1)]
+        menu = ["".join(moves[start : start + 3]).rstrip() for start in range(0, len(moves), 3)]
+        return "\n".join(
+            [*(last_move(view) for view in views if view.moves), "", text_of(self._shown), *menu]
+        )
+
+
+def _plays(game: Game, text: str) -> list[str]:
+    """A move for each of these cards, if the text is cards. Unless all can be played, it raises."""
+    moves = []
+    with suppress(InputError):
+        moves = [f"play {card}" for card in episode_of(game).spec.parse_cards(text)]
+    trial = game.copy()
+    for move in moves:
+        require(trial.hands_played == game.hands_played, f"You cannot {move}: you have no card left")
+        trial.play(read_legal_move(episode_of(trial), move))
+    return moves
