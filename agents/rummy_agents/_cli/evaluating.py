@@ -40,6 +40,10 @@ def evaluate(
         str | None, typer.Option(help="One of `rummy tasks` or a YAML file, with no opponent.")
     ] = None,
     rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a CSV row for each deal.")] = None,
+    worst: Annotated[
+        int | None, typer.Option(metavar="N", help="Write replays of the agent's N worst hands, or matches.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for those.")] = None,
     sample: SampleOption = False,
     forfeit: ForfeitOption = False,
     as_json: JsonOption = False,
@@ -48,6 +52,7 @@ def evaluate(
     given = {"opponent": opponent, "deals": deals, "rules": rules and parse_rules(rules), "seed": seed}
     given = {name: value for name, value in given.items() if value is not None and value != []}
     options: dict[str, Any] = {"sample": sample, "rows": rows, "forfeit": forfeit, "progress": True}
+    options |= {"worst": worst, "out": out}
     if task is not None:
         require(not given, f"A task fixes its own {' and '.join(given)}: leave that out, or leave out --task")
         with working(as_json):
@@ -57,6 +62,8 @@ def evaluate(
         with working(as_json):
             result = rummy_agents.evaluate(agent, **given, **options)  # type: ignore[arg-type]
     print_result(result, as_json)
+    if out is not None:
+        tell(f"The worst are listed in {out / 'index.html'}")
 
 
 @app.command()

@@ -3,27 +3,31 @@
 import math
 from collections.abc import Iterator
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rummy_agents._evaluation.guards import Forfeiting, Timed, innermost
 from rummy_agents._evaluation.results import Deals, Evaluation, Totals, row_writer
+from rummy_agents._evaluation.worst.keeping import WorstPlays
 from rummy_agents._players.agent import AgentLike, AgentPool
 from rummy_agents._players.loading import describe, encoding_name, is_ours, resolve, resolve_opponents
 from rummy_agents._support.clock import Clock
+from rummy_agents._support.folders import claimed
 from rummy_agents._support.generators import seeded_generators
 from rummy_agents._support.progress import progress_bar
 from rummy_agents._support.salvage import keeping
 from rummy_env._games import rules_or_default, spec_of
 from rummy_env._players import Player, PlayerError, as_opponents, as_player, play_episodes
 from rummy_env._support.arrays import Numbers
-from rummy_env._support.checks import flag, whole_number
+from rummy_env._support.checks import flag, require, whole_number
 from rummy_env._support.files import PathLike
 from rummy_env._support.seeds import derive_seed, key_of
 from rummy_env.rules import BaseRules
 
 MAX_DEALS = 10**12
+MAX_WORST = 1000
 
 _TABLES_AT_ONCE = 4096
 _TABLES_FOR_OBJECTS = 48  # An object with `act` moves at one table at a time, so progress comes sooner.
@@ -50,6 +54,8 @@ def evaluate(
     sample: bool = False,
     rows: PathLike | None = None,
     forfeit: bool = False,
+    worst: int | None = None,
+    out: PathLike | None = None,
     progress: bool = False,
 ) -> Evaluation:
     """Play each of `deals` deals (or matches) once from every seat, with `opponent` in the other seats.
@@ -57,13 +63,34 @@ def evaluate(
     Both are specs or live players, and `opponent` may be a weighted list. No training run sees these
     deals. `rows` is a CSV file to write, with a row for each deal. An illegal move raises `PlayerError`,
     but with `forfeit`, one of the agent's ends only its own episode, at more than legal play could lose.
+    `worst` writes so many of its worst hands (or matches) to the new folder `out`, with an `index.html`.
     """
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     duel = Duel(agent, opponent, rules_or_default(rules), seed, sample, forfeit=forfeit)
-    return run_duel(duel, deals, rows, progress)
+    return run_duel(duel, deals, rows, progress, worst, out)
 
 
-def run_duel(duel: "Duel", deals: int, rows: PathLike | None, progress: bool) -> Evaluation:
+def run_duel(
+    duel: "Duel",
+    deals: int,
+    rows: PathLike | None,
+    progress: bool,
+    worst: int | None = None,
+    out: PathLike | None = None,
+) -> Evaluation:
+    if worst is None or out is None:
+        require(worst is None, "--worst needs --out, the folder to write the hands to")
+        require(out is None, "--out needs --worst, the number of hands to write there")
+        return _score(duel, deals, rows, progress)
+    from rummy_agents._evaluation.worst.folder import write_worst
+
+    plays = duel.keep_worst(whole_number("worst", worst, 1, MAX_WORST))
+    with claimed(Path(out)), keeping(result := _score(duel, deals, rows, progress)):
+        write_worst(plays, duel.agents, result, Path(out), progress)
+    return result
+
+
+def _score(duel: "Duel", deals: int, rows: PathLike | None, progress: bool) -> Evaluation:
     done = 0
     try:
         with row_writer(rows, duel.forfeit) as write, progress_bar("Evaluating", deals, progress) as update:
@@ -102,8 +129,8 @@ class Duel:
         self._opponents = resolve_opponents(opponent, rules, opponent_seed, sample and sample_opponents)
         others, self._pool = as_opponents(self._opponents, rules, None)
         self._players = [*others, as_player(self._agent, rules)]
-        agents = [*(player for player, _ in self._opponents), self._agent]
-        users = [number for number, agent in enumerate(agents) if not is_ours(agent)]
+        self.agents = [*(player for player, _ in self._opponents), self._agent]
+        users = [number for number, agent in enumerate(self.agents) if not is_ours(agent)]
         self._users_players = [self._players[number] for number in users]
         if forfeit and not is_ours(self._agent):
             self._players[-1] = Forfeiting(self._players[-1])
@@ -111,6 +138,14 @@ class Duel:
             for number in users:
                 self._players[number] = Timed(self._players[number], clock)
         self._totals = Totals(rules)
+        self._worst: WorstPlays | None = None
+        self.task: str | None = None  # Its name, for the result.
+
+    def keep_worst(self, count: int) -> WorstPlays:
+        """From here on."""
+        self._worst = WorstPlays(count, self.rules, self._key, self._players)
+        self._players = self._worst.players
+        return self._worst
 
     def play(self, deals: int, seat: int | None = None) -> Iterator[Deals]:
         """Play deals 0 to `deals` - 1, some at a time. With a `seat`, the agent plays only from that one."""
@@ -146,6 +181,7 @@ class Duel:
             self.rules.to_dict(),
             self.seed,
             **self._totals.figures(),
+            task=self.task,
             encoding=encoding_name(self._agent),
             forfeits=self._totals.forfeits if self.forfeit else None,
         )
@@ -177,6 +213,8 @@ class Duel:
         net = tables["net"][rows, seats] - forfeited * math.ceil(
             spec_of(self.rules).forfeit_points(self.rules)
         )
+        if self._worst:
+            self._worst.consider(net, deals, seats, occupants, tables["moves"])
         by_table = (
             tables["hands_played"] + forfeited,
             net,

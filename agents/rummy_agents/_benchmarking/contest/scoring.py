@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +41,8 @@ def evaluate_task(
     sample: bool = False,
     rows: PathLike | None = None,
     forfeit: bool = False,
+    worst: int | None = None,
+    out: PathLike | None = None,
     progress: bool = False,
 ) -> Evaluation:
     """Score an agent, trained anywhere, on a task's own deals. The other arguments are those of `evaluate`.
@@ -51,12 +52,14 @@ def evaluate_task(
     """
     task, seed = task_and_seed(task)
     duel = task_duel(agent, task, seed, sample=sample, forfeit=forfeit)
-    return replace(run_duel(duel, task.deals, rows, progress), task=task.name)
+    return run_duel(duel, task.deals, rows, progress, worst, out)
 
 
 def task_duel(agent: AgentLike, task: Task, seed: int, **options: Any) -> Duel:
     purpose = f"task {task.name}"
-    return Duel(agent, task.opponents, task.rules, seed, purpose=purpose, sample_opponents=False, **options)
+    duel = Duel(agent, task.opponents, task.rules, seed, purpose=purpose, sample_opponents=False, **options)
+    duel.task = task.name
+    return duel
 
 
 def task_and_seed(source: TaskLike) -> tuple[Task, int]:

@@ -1,0 +1,1 @@
+"""An agent's worst hands in an evaluation: their records, their turning points and their index."""
