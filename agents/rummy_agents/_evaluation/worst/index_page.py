@@ -1,5 +1,6 @@
 """`index.html`: one document with no script, whose links open the replays beside it."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from rummy_agents._evaluation.results import Evaluation
 from rummy_agents._evaluation.worst.studies import Study
 from rummy_agents._evaluation.worst.turning_points import BOT
-from rummy_env._games import make_rules
+from rummy_env._games import make_rules, spec_of
 from rummy_env.cards import Card
 
 _SUITS = {"c": "\u2663", "d": "\u2666", "h": "\u2665", "s": "\u2660"}
@@ -39,20 +40,20 @@ def index_entry(found: Study, name: str) -> str:
     where = f"{'Match' if is_match else 'Deal'} {play.deal:,}, seat {play.seat}"
     if is_match:
         where += f". Hand {hand.number}" + ("" if found.is_forfeit else f" netted {_signed(hand.points)}")
-    left = "".join(map(_card, hand.end.hand(play.seat)))
-    ending = escape(" \u00b7 ".join([f"{hand.end.turn:,} turns", *_details(found)]))
+    groups = spec_of(hand.end.rules).grouped(hand.end.hand(play.seat), hand.end.rules)
+    left = "".join(f"<i>{''.join(map(_card, group))}</i>" for group in groups if group)
+    where += f". It ended after {hand.end.turn:,} turns"
+    if result := hand.end.details.get("Result"):
+        where += ": " + re.sub(r"player (\d)", lambda seat: found.record.names[int(seat[1])], result)
     return (
         f'<li><strong class="points">{_signed(play.points)}</strong><div>'
         f'<a class="turn" href="{name}.html#step={found.step}">{escape(_headline(found))}</a>'
         f"<p>{escape(_remark(found))}</p>"
-        f'<p class="cards">{left and f"<span>Left with</span>{left}"}</p><p class="quiet">{where}. {ending}</p>'
+        f'<p class="cards">{left and f"<span>Left with</span>{left}"}</p>'
+        f'<p class="quiet">{escape(where)}.</p>'
         f'<p class="links"><a href="{name}.html">From the start</a><a href="{name}.json">{name}.json</a></p>'
         "</div></li>"
     )
-
-
-def _details(found: Study) -> list[str]:
-    return [f"{label}: {text}" for label, text in found.hand.end.details.items()]
 
 
 def _headline(found: Study) -> str:

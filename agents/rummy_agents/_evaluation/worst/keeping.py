@@ -56,7 +56,7 @@ class WorstPlays:
         return game_of(Episode(self._rules, play_episodes(self._rules, self.players, *table, waves=[])))
 
     def moves(self, play: Play, game: Game) -> Iterator[tuple[int, bool]]:
-        """From the start, each move that the caller is to make next in `game`, and whether it began a step."""
+        """Each move in turn, which the caller is to make in `game`, and whether it began a step."""
         noted = iter(play.noted)
         for _ in range(play.length):
             player = self.players[play.occupants[game.player]]
