@@ -15,7 +15,7 @@ from rummy_agents import TASKS, evaluate_task, leaderboard
 from rummy_agents._benchmarking.contest import entrants, supervising
 from rummy_agents._evaluation.duel import Duel
 from rummy_agents._support.neighbours import put_in_force
-from rummy_env import GinRules, InputError, Rules
+from rummy_env import GinRules, InputError, ManipulationRules, Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "leaderboard-v1"
 SEED = "918273645091827364"
@@ -102,7 +102,9 @@ def test_a_live_player_that_cannot_be_sent_is_listed_and_names_stay_text(started
     assert "| \\<b\\>\\|" in (board.path / "leaderboard.md").read_text()
 
 
-@pytest.mark.parametrize("rules", [Rules(players=3, deals=2), GinRules(target_score=30)], ids=repr)
+@pytest.mark.parametrize(
+    "rules", [Rules(players=3, deals=2), GinRules(target_score=30), ManipulationRules()], ids=repr
+)
 def test_the_seats_add_up_to_the_whole(rules):
     def played(seat=None):
         return np.array(next(Duel("expert", ["greedy", "expert"], rules, 3).play(20, seat))[1:])

@@ -84,7 +84,8 @@ def mean_interval(scores: Sequence[float]) -> Interval | None:
     values, runs = np.sort(np.asarray(scores, np.float64)), len(scores)
     if runs < 2:
         return None
-    means = np.random.default_rng(0).choice(values, (_RESAMPLES, runs)).mean(axis=1)
+    random = np.random.default_rng(0)  # It draws in parts, so that memory does not grow with the runs.
+    means = np.ravel([random.choice(values, (100, runs)).mean(axis=1) for _ in range(_RESAMPLES // 100)])
     widening, mean = t95(runs) / _Z95 * math.sqrt(runs / (runs - 1)), values.mean()
     margin = widening * np.quantile(abs(means - mean), 0.95)
     return float(mean - margin), float(mean + margin)
