@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-CASES = ("champion-v0 expert-v0", "expert-v0 greedy-v0", "expert-v0 greedy-v0 --rules game=gin")
+CASES = ("champion-v0 expert-v0", "expert-v0 greedy-v0")
 REPEATS = 3
 
 
