@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from rummy_env._games.episode import Episode
 from rummy_env._support.checks import IllegalMoveError, InputError, require, shown, unknown
-from rummy_env.cards import RANKS, Card, parse_cards
+from rummy_env.cards import RANKS, Card
 
 _RANK_NAMES = "ace|two|three|four|five|six|seven|eight|nine|ten|jack|queen|king"
 _RANKS = dict(zip(_RANK_NAMES.split("|"), RANKS.lower(), strict=True))
@@ -23,6 +23,11 @@ _VERBS = {
     "(lay|put) down": "meld",
     "take|pick up": "draw",
     "throw( away)?": "discard",
+}
+_PLAY_VERBS = {  # And then these, in a game where every card gets to the table by `play`.
+    "layoff|meld": "play",
+    "pass|done|end( my| the)?( turn)?": "end",
+    "(name|call)( it| (the )?joker)?( as)?": "name",
 }
 _PLACES = {
     "(stock|draw) ?pile|deck": "stock",
@@ -63,17 +68,19 @@ def _is_legal(episode: Episode, action: int) -> bool:
 
 def _actions_meant(episode: Episode, text: str) -> list[int]:
     actions = episode.spec.actions
-    verb, rest = _verb_and_rest(text)
+    has_play = any(action.verb == "play" for action in actions)
+    verb, rest = _verb_and_rest(text, _VERBS | _PLAY_VERBS if has_play else _VERBS)
     forms = {number: action for number, action in enumerate(actions) if action.verb == verb}
     if not forms:
         raise unknown("move", verb, dict.fromkeys(action.verb for action in actions))
     rest, *target = re.split(r" (?:on|onto|to) ", rest, maxsplit=1) if verb == "layoff" else [rest]
-    cards, places = _cards_and_places(rest)
+    cards, places = _cards_and_places(episode, rest)
 
     if target:
-        meld, named = _cards_and_places(target[0])
+        meld, named = _cards_and_places(episode, target[0])
         places |= named | ({_kind_of_meld(episode, meld, cards)} if meld else set())
     elif verb == "draw" and cards:
+        require(len(forms) > 1, f"{shown(text)} is not a move: every draw is from the stock")
         is_upcard = cards == episode.spec.discards(episode.table)[-1:] and "stock" not in places
         require(is_upcard, f"{shown(text)} is not a move: the only card to draw by name is the top discard")
         cards, places = [], places | {"discard"}
@@ -83,17 +90,18 @@ def _actions_meant(episode: Episode, text: str) -> list[int]:
     needed = f"{min(sizes)} to {max(sizes)} cards" if len(sizes) > 1 else ("no card", "one card")[min(sizes)]
     require(len(cards) in sizes, f"That takes {needed}, not {len(cards)}")
     fitting = [number for number, action in forms.items() if sorted(action.cards) == sorted(cards)]
+    require(fitting or len(cards) > 1, f"{shown(text)} is not a move like '{next(iter(forms.values()))}'")
     require(fitting, f"You cannot {verb} {' '.join(cards)}: these cards are neither a set nor a run")
     meant = [number for number in fitting if places <= {forms[number].place}]
     require(meant, f"{shown(text)} is not a move like '{forms[fitting[0]]}'")
     return meant
 
 
-def _verb_and_rest(text: str) -> tuple[str, str]:
+def _verb_and_rest(text: str, verbs: dict[str, str]) -> tuple[str, str]:
     """In lower case and without punctuation, with our own words in place of their synonyms."""
     text = _OPENING.sub("", _PUNCTUATION.sub(" ", text.lower()).strip())
     text = _NAMED_CARD.sub(lambda name: _RANKS.get(name[1], name[1]) + name[2][0], text)
-    for pattern, verb in _VERBS.items():
+    for pattern, verb in verbs.items():
         text = re.sub(rf"^({pattern})\b", verb, text)
     verb, _, rest = text.partition(" ")
     for pattern, place in _PLACES.items():
@@ -101,12 +109,12 @@ def _verb_and_rest(text: str) -> tuple[str, str]:
     return verb, rest
 
 
-def _cards_and_places(text: str) -> tuple[list[Card], set[str]]:
+def _cards_and_places(episode: Episode, text: str) -> tuple[list[Card], set[str]]:
     words = [word for word in text.split() if word not in _FILLERS]
     if len(words) > 3 and words[-2] == "and":  # It may only end a list of cards.
         del words[-2]
     places = {"stock", "discard", "set", "run"}.intersection(words)
-    return parse_cards([word for word in words if word not in places]), places
+    return episode.spec.parse_cards([word for word in words if word not in places]), places
 
 
 def _kind_of_meld(episode: Episode, named: list[Card], laid_off: list[Card]) -> str:
