@@ -92,6 +92,13 @@ def test_a_stored_folder_resumes_until_a_helper_changes(started, monkeypatch):
     assert "forfeits" in str(changed)
 
 
+def test_an_agent_is_stopped_at_its_share_of_the_memory(started, monkeypatch):
+    monkeypatch.setattr(supervising, "usable_memory", lambda: 10**6)
+    board = leaderboard(["greedy"], "rummy-random-v0", workers=2)
+    assert (board.standings, len(started)) == ([], 2)
+    assert [row["cause"][:42] for row in board.failures] == ["It used more than its share of the memory,"]
+
+
 def test_a_live_player_that_cannot_be_sent_is_listed_and_names_stay_text(started):
     def policy(observations, masks, endless=(n for n in range(9))):
         return masks.argmax(axis=1)
@@ -120,6 +127,9 @@ def test_a_task_of_ones_own_has_its_own_deals():
     ]
     assert results[0].ci95 == results[1].ci95
     assert len({result.ci95 for result in results}) == 3
+    assert evaluate_task("expert", own | {"name": "\u00e9"}) == evaluate_task(
+        "expert", own | {"name": "e\u0301"}
+    )
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def leaderboard(
     )  # The opponents can play, and the engine is ready.
     about = task.name, trial.environment, trial.rules, trial.opponent, task.deals, task.metric
     digest = hashlib.sha256(json.dumps([*about, terms.seed, terms.sample]).encode()).hexdigest()
-    default = Path("runs", f"leaderboard-{re.sub(r'[^A-Za-z0-9_]+', '-', task.name)}")
+    default = Path("runs", "leaderboard-" + re.sub(r"\W+", "-", task.name))
     folder, rows = default if out is None else Path(out), dict[str, Row]()
 
     def so_far() -> Leaderboard:

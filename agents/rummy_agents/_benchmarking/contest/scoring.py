@@ -1,6 +1,7 @@
 """`evaluate_task`, on one of our tasks or on the user's own."""
 
 import os
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -85,7 +86,8 @@ def _from_values(values: Mapping[str, Any]) -> tuple[Task, int]:
     check_version(spelled_keys(values, _OwnTask.model_fields).get("version", VERSION), VERSION)
     own = _OwnTask.checked(dict(values))
     opponents: Any = tuple(own.opponents.items())
-    return Task(own.name, make_rules(**own.rules), own.reward, opponents, 0, own.deals), own.seed
+    name = unicodedata.normalize("NFC", own.name)  # It chooses the deals, however its accents were saved.
+    return Task(name, make_rules(**own.rules), own.reward, opponents, 0, own.deals), own.seed
 
 
 def _check(task: Task) -> None:
