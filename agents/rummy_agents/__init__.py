@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from rummy_agents._benchmarking.tournaments import Tournament as Tournament
     from rummy_agents._benchmarking.tournaments import tournament as tournament
     from rummy_agents._benchmarking.trial import Trial as Trial
+    from rummy_agents._benchmarking.tuning.running import tune as tune
+    from rummy_agents._benchmarking.tuning.summary import Tuning as Tuning
     from rummy_agents._evaluation import Evaluation as Evaluation
     from rummy_agents._evaluation import evaluate as evaluate
     from rummy_agents._players.loading import load as load
@@ -48,6 +50,8 @@ _HOMES = {
     "_benchmarking.tasks": ("TASKS", "Task"),
     "_benchmarking.tournaments": ("Tournament", "tournament"),
     "_benchmarking.trial": ("Trial",),
+    "_benchmarking.tuning.running": ("tune",),
+    "_benchmarking.tuning.summary": ("Tuning",),
     "_evaluation": ("Evaluation", "evaluate"),
     "_players.loading": ("load",),
     "_reviewing": ("Review", "review"),

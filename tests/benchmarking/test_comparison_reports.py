@@ -22,7 +22,7 @@ TRICKY = ["=1+1", "<b>x</b> | *y* [z](w) $\\frac$", "../Up", '_a,"b" \N{BLACK HE
 
 @pytest.fixture(autouse=True)
 def no_runs(monkeypatch):
-    monkeypatch.setattr(processes, "_start", lambda *_: pytest.fail("a run was started"))
+    monkeypatch.setattr(processes, "start", lambda *_: pytest.fail("a run was started"))
 
 
 def finished(scores, task="rummy-greedy-v0"):
@@ -34,7 +34,7 @@ def finished(scores, task="rummy-greedy-v0"):
         (folder := Path("c", job.folder_name)).mkdir(parents=True)
         final = Point(steps=100, seconds=2.0, cpu_seconds=1.0, score=float(scores[job.algorithm][job.seed]))
         sample.model_copy(update=job.identity | {"final": final}).save(folder)
-    summarise(Path("c"), jobs, []).save()
+    summarise(Path("c"), jobs[0].task, [], []).save()
     return config
 
 
@@ -182,6 +182,11 @@ def test_added_learners_join_whatever_the_config_or_the_command_names():
         ("baselines --add nowhere:learn", "Cannot import nowhere"),
         ("baselines --add math:pi", "A learner is a function"),
         ("baselines --add math:pow", "cannot be called as learner(trial, **settings)"),
+        ("baselines --set task=[]", "the list of tasks is empty"),
+        ("baselines --set task=[small-v0,gin-small-v0]", "a task comes twice"),
+        ("baselines --set task=small", "Did you mean 'small-v0'?"),
+        ("baselines --address auto", "A Ray address is HOST:PORT"),
+        ("baselines --address ray://127.0.0.1:10001", "A Ray address is HOST:PORT"),
         ("baselines --workers 0", "workers must be from 1"),
         ("baselines --out used", "used is not empty"),
         ("baselines --out used/notes", "is a file"),

@@ -1,6 +1,7 @@
 """A user's learner: its budget, its environment and its curve."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from small_tasks import small
 
 from rummy_agents import Trial
 from rummy_agents._benchmarking import trial as trials
+from rummy_agents._benchmarking.learners import find_learner
 from rummy_env import InputError, PlayerError
 
 
@@ -75,16 +77,8 @@ def test_a_learner_may_return_its_player_and_may_stop_early():
     assert steps_of(follow(lambda trial: first_legal)) == [0]
 
 
-def test_stock_maskable_ppo_learns_in_the_environment():
-    from sb3_contrib import MaskablePPO
-
-    def stock(trial):
-        model = MaskablePPO(
-            "MlpPolicy", trial.env(25), n_steps=20, batch_size=250, n_epochs=1, seed=trial.seed
-        )
-        while trial.steps_left:
-            yield model.learn(500, reset_num_timesteps=False)
-
+def test_stock_maskable_ppo_keeps_to_the_budget():
+    stock = partial(find_learner("maskable-ppo"), tables=25, minibatch=250, epochs=1)
     assert steps_of(follow(stock)) == [500, 1000, 1500, 2000]
 
 

@@ -68,6 +68,12 @@ def test_the_seed_decides_the_weights(name):
     assert first == again != other
 
 
+@pytest.mark.parametrize("name", ["dqn", "dmc"])
+def test_the_optimizer_is_a_setting(name):
+    adam, soap = (trained(name, small(steps=1500), **TINY, optimizer=kind)[-1] for kind in ("adam", "soap"))
+    assert adam.version != soap.version
+
+
 def test_exploration_is_even_over_the_legal_moves():
     arena, rows, values = in_mid_hand()
     masks, random = arena.masks, np.random.default_rng(1)

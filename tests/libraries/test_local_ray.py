@@ -1,20 +1,25 @@
-"""`local_ray` sets every switch before Ray is imported. A stand-in takes Ray's place, so none starts."""
+"""`local_ray` and `--address` set every switch before the import. A stand-in takes the place of Ray."""
 
 import os
+import socket
 import sys
 
 import pytest
 
 from rummy_agents import rllib
+from rummy_agents._benchmarking.comparing import cluster
+from rummy_agents.rllib._starting import SWITCHES
 from rummy_env import InputError
 
 STAND_IN = """
 import os, pathlib, types
 environment = dict(os.environ)
-bootstrap = pathlib.Path("~/ray_bootstrap_config.yaml").expanduser().read_text()
+bootstrap = [file.read_text() for file in pathlib.Path.home().glob("ray_bootstrap_config.yaml")]
 calls = []
-def init(**options):
-    calls.append(options)
+def is_initialized():
+    return False
+def init(address, **options):
+    calls.append({"address": address} | options)
     return types.SimpleNamespace(address_info={"address": "here"})
 def shutdown():
     calls.append("shutdown")
@@ -42,11 +47,29 @@ def test_every_switch_is_set_before_the_import_and_undone_after_a_failure(stand_
     ray = sys.modules["ray"]
     for switch in ("RAY_USAGE_STATS_ENABLED", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_ENABLE_AUTO_CONNECT"):
         assert ray.environment[switch] == "0"
-    assert ray.bootstrap == "{}"
+    assert ray.bootstrap == ["{}"]
     options = {"address": "local", "include_dashboard": False, "resources": {"TPU": 0}, "num_cpus": 2}
     assert ray.calls == [options, "shutdown"]
     assert dict(os.environ) == before
     assert not os.path.exists(ray.environment["HOME"])  # noqa: PTH110
+
+
+def test_a_cluster_is_joined_with_every_switch_or_not_at_all(stand_in):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        for _ in range(2):
+            with cluster.cluster_runner(address, 1):
+                pass
+        cluster._is_first_to_import.cache_clear()
+        with pytest.raises(InputError, match="imported already"), cluster.cluster_runner(address, 1):
+            pass
+        cluster._is_first_to_import.cache_clear()
+    ray = sys.modules["ray"]
+    assert ray.environment.items() >= SWITCHES.items()
+    assert [call if call == "shutdown" else call["address"] for call in ray.calls] == [
+        address,
+        "shutdown",
+    ] * 2
 
 
 def test_it_refuses_once_ray_is_imported(stand_in):

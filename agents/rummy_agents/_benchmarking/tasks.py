@@ -36,6 +36,9 @@ _TASKS = (
     Task("rummy-champion-v0", Rules(), "points", ("champion-v0",), 50_000_000, 20_000),
     Task("gin-greedy-v0", GinRules(), "points", ("greedy-v0",), 500_000, 10_000),
     Task("gin-expert-v0", GinRules(), "points", ("expert-v0",), 10_000_000, 20_000),
+    Task("rummy-four-small-v0", Rules(players=4), "points", ("greedy-v0",), 200_000, 1_000),
+    Task("rummy-match-small-v0", Rules(target_score=50), "win", ("greedy-v0",), 200_000, 500),
+    Task("gin-small-v0", GinRules(), "points", ("greedy-v0",), 200_000, 2_000),
 )
 TASKS = MappingProxyType({task.name: task for task in _TASKS})
 

@@ -1,4 +1,4 @@
-"""`rummy tasks`, `compare`, `tournament`, `exploit` and `plot`."""
+"""`rummy tasks`, `compare`, `tune`, `tournament`, `exploit` and `plot`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,18 +24,26 @@ from rummy_env._support.stderr import tell
 app = typer.Typer()
 
 DealsOption = Annotated[int, typer.Option(help="Deals, or matches, each played from every seat.")]
+SettingsOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in seeds=10.")
+]
+WorkersOption = Annotated[int | None, typer.Option(help="Runs at a time; by default one a core.")]
+AddressOption = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster.")]
 
 
 @app.command()
 def tasks() -> None:
-    """List the benchmark's tasks."""
+    """List the benchmark's tasks and suites."""
+    from rummy_agents._benchmarking.suites import SUITES
+
     table = [["task", "rules", "reward", "opponent", "steps", "deals"]]
     for task in rummy_agents.TASKS.values():
         defaults = type(task.rules)().to_dict()
         options = [f"{key}={value}" for key, value in task.rules.to_dict().items() if value != defaults[key]]
         names = " ".join([task.rules.game, *options]), task.reward, ", ".join(map(str, task.opponents))
         table.append([task.name, *names, f"{task.steps:,}", f"{task.deals:,}"])
-    print(aligned(table))
+    suites = [["suite", "tasks"], *([name, ", ".join(members)] for name, members in SUITES.items())]
+    print(aligned(table), aligned(suites), sep="\n\n")
 
 
 @app.command()
@@ -44,23 +52,57 @@ def compare(
     learners: Annotated[
         list[str] | None, typer.Option("--add", metavar="MODULE:ATTRIBUTE", help="Compare this learner too.")
     ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in seeds=10.")
-    ] = None,
+    settings: SettingsOption = None,
+    reference: Annotated[
+        bool,
+        typer.Option("--reference", help="Take the baselines' runs from the package, and train the rest."),
+    ] = False,
     out: Annotated[Path | None, typer.Option(help="The folder; by default runs/TASK.")] = None,
-    workers: Annotated[int | None, typer.Option(help="Runs at a time; by default one a core.")] = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train algorithms with several seeds on a task, and report. Run it again to finish what is left."""
+    """Train algorithms with several seeds on a task or a suite. Run it again to finish what is left."""
+    from rummy_agents._benchmarking.comparing.summary import failed_run
+
     overrides = dict(map(parse_setting, settings or ()))
     with working(as_json):
         result = rummy_agents.compare(
-            config, out, learners=learners, overrides=overrides, workers=workers, progress=True
+            config,
+            out,
+            learners=learners,
+            overrides=overrides,
+            workers=workers,
+            progress=True,
+            reference=reference,
+            address=address,
         )
     print_result(result, as_json)
     for failure in result.failures:
-        tell("rummy: {algorithm}, seed {seed}, failed: {cause}".format(**failure))
+        tell(f"rummy: {failed_run(failure)}, failed: {failure['cause']}")
     if result.failures:
+        raise typer.Exit(2)
+
+
+@app.command()
+def tune(
+    config: Annotated[str, typer.Argument(help="A YAML file of search spaces, or the shipped baselines.")],
+    settings: SettingsOption = None,
+    out: Annotated[Path | None, typer.Option(help="The folder; by default runs/tune-TASK.")] = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search learners' settings, and write a config for compare. Run it again to finish what is left."""
+    overrides = dict(map(parse_setting, settings or ()))
+    with working(as_json):
+        result = rummy_agents.tune(
+            config, out, overrides=overrides, workers=workers, address=address, progress=True
+        )
+    print_result(result, as_json)
+    for trial in (trial for trial in result.trials if trial["cause"]):
+        tell("rummy: {algorithm}, trial {trial}, failed: {cause}".format(**trial))
+    if len(result.winners) < len({trial["algorithm"] for trial in result.trials}):
         raise typer.Exit(2)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rummy_env._support.checks import require, require_extra, whole_number
 
-_SWITCHES = {
+SWITCHES = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system: use loopback, and seek no route outside.
     "RAY_ENABLE_AUTO_CONNECT": "0",  # No call may start another Ray, with the defaults.
@@ -32,7 +32,7 @@ def local_ray(cpus: int | None = None) -> Iterator[str]:
     )
     with tempfile.TemporaryDirectory(prefix="rummy-ray-", ignore_cleanup_errors=True) as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")  # Nothing else skips the metadata look-up.
-        with _environment({**_SWITCHES, **_kept_from_home(), "HOME": home, "USERPROFILE": home}):
+        with environment({**SWITCHES, **_kept_from_home(), "HOME": home, "USERPROFILE": home}):
             import ray
 
             try:
@@ -52,7 +52,7 @@ def _kept_from_home() -> dict[str, str]:
 
 
 @contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
+def environment(values: dict[str, str]) -> Iterator[None]:
     before = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
     try:

@@ -42,16 +42,28 @@ class Outcome(Schema):
     versions: dict[str, str]
     encodings: list[str] = Field(["plain"])  # Those that its steps were counted in.
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **self.model_dump()}
+
     def save(self, folder: Path) -> None:
-        document = {"format": FORMAT, "version": VERSION, **self.model_dump()}
-        write_atomically(folder / RESULT, json.dumps(document, indent=2) + "\n")
+        write_atomically(folder / RESULT, json.dumps(self.to_dict(), indent=2) + "\n")
+
+    @classmethod
+    def parse(cls, text: str) -> "Outcome":
+        """A setting that came later has a default that changes nothing, and is filled in."""
+        document = parse_document(text, FORMAT, VERSION, _MAX_BYTES)
+        outcome = cls.checked({key: document[key] for key in document.keys() - {"format", "version"}})
+        if outcome.learner in SETTINGS:
+            with suppress(InputError):
+                settings = SETTINGS[outcome.learner].checked(outcome.settings).model_dump(mode="json")
+                return outcome.model_copy(update={"settings": settings})
+        return outcome
 
     @classmethod
     def load(cls, path: Path) -> "Outcome":
         text = read_text(path, "result", _MAX_BYTES)
         try:
-            document = parse_document(text, FORMAT, VERSION, _MAX_BYTES)
-            return cls.checked({key: document[key] for key in document.keys() - {"format", "version"}})
+            return cls.parse(text)
         except InputError as error:
             raise InputError(f"Cannot read {path}: {error}. Delete it to run it again") from None
 
@@ -61,10 +73,6 @@ def finished(job: Job, comparison: Path) -> Outcome | None:
     if not path.exists():
         return None
     outcome = Outcome.load(path)
-    if outcome.learner in SETTINGS:  # A setting that came later has a default that changes nothing.
-        with suppress(InputError):
-            settings = SETTINGS[outcome.learner].checked(outcome.settings).model_dump(mode="json")
-            outcome = outcome.model_copy(update={"settings": settings})
     advice = "give the algorithm a new name, or choose another --out"
     for key, value in job.identity.items():
         require(

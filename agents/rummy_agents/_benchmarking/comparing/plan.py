@@ -4,8 +4,9 @@ import copy
 import hashlib
 import json
 import re
+import warnings
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
@@ -13,7 +14,8 @@ from pydantic import BeforeValidator, Field
 from rummy_agents._benchmarking.comparing.fingerprints import fingerprint
 from rummy_agents._benchmarking.learners import checked_settings, find_learner
 from rummy_agents._benchmarking.learners.settings import SETTINGS
-from rummy_agents._benchmarking.tasks import Task, task_named
+from rummy_agents._benchmarking.suites import TaskNames, tasks_named
+from rummy_agents._benchmarking.tasks import Task
 from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import Options, config_values, set_dotted, shipped_configs
 from rummy_env._support.checks import InputError, require, shown, spelled, spelled_keys, whole_number
@@ -23,6 +25,7 @@ VERSION = 1
 MAX_SEEDS = 1000
 MAX_ALGORITHMS = 32
 MAX_NAME = 80
+TUNING_SEEDS = range(2_000_000_000, 2_002_000_000)
 
 
 class Job(NamedTuple):
@@ -34,15 +37,11 @@ class Job(NamedTuple):
     settings: dict[str, Any]
     fingerprint: dict[str, str]  # Of a user's learner.
     seed: int
+    parent: str = ""  # The folder that holds its own, if that is not the comparison's.
 
     @property
     def folder_name(self) -> str:
-        """Safe on every file system, and different for names that differ only in case or punctuation."""
-        plain = re.sub(r"[^a-z0-9_-]", "_", self.algorithm.lower())[:40]
-        mark = (
-            "" if plain == self.algorithm else f"-{hashlib.sha256(self.algorithm.encode()).hexdigest()[:8]}"
-        )
-        return f"{plain}{mark}-seed-{self.seed}"
+        return str(PurePosixPath(self.parent, f"{folder_name(self.algorithm)}-seed-{self.seed}"))
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -53,6 +52,12 @@ class Job(NamedTuple):
             learner = f"{named.__module__}:{named.__qualname__}"
         names = {"task": self.task.name, "algorithm": self.algorithm, "learner": learner}
         return names | {"settings": json.loads(json.dumps(self.settings)), "seed": self.seed}
+
+
+def folder_name(algorithm: str) -> str:
+    """Safe on every file system, and different for names that differ only in case or punctuation."""
+    plain = re.sub(r"[^a-z0-9_-]", "_", algorithm.lower())[:40]
+    return plain if plain == algorithm else f"{plain}-{hashlib.sha256(algorithm.encode()).hexdigest()[:8]}"
 
 
 def _counted(seeds: Any) -> Any:
@@ -71,58 +76,78 @@ def _by_name(algorithms: Any) -> Any:
     }
 
 
-class _Algorithm(Schema):
+class Algorithm(Schema):
     learner: Any = None  # By default, the algorithm's name.
     settings: Options = Field({})
 
 
 class _Plan(Schema):
     version: int = VERSION
-    task: str
+    task: TaskNames
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_counted)] = Field(
         [0, 1, 2, 3, 4], min_length=1, max_length=MAX_SEEDS
     )
-    algorithms: dict[str, _Algorithm] = Field(min_length=1, max_length=MAX_ALGORITHMS)
+    algorithms: dict[str, Algorithm] = Field(min_length=1, max_length=MAX_ALGORITHMS)
 
 
-def shipped_comparisons() -> dict[str, Path]:
-    folder = next(iter(shipped_configs().values())).parent / "comparisons"
+def shipped_in(kind: str) -> dict[str, Path]:
+    folder = next(iter(shipped_configs().values())).parent / kind
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def plan_jobs(source: Any, learners: Any, overrides: Mapping[str, Any]) -> list[Job]:
     """Every run, one seed after another, so that a comparison cut short is still even."""
-    values = config_values(source, shipped_comparisons())
+    values = config_values(source, shipped_in("comparisons"))
     try:
-        values, overrides = (spelled_keys(given, _Plan.model_fields) for given in (values, overrides))
-        check_version(overrides.get("version", values.get("version", VERSION)), VERSION)
-        algorithms = overrides.get("algorithms", values.get("algorithms"))
-        values["algorithms"] = _with_added(copy.deepcopy(algorithms) or {}, learners or {})
-        for key, value in overrides.items():
-            if key != "algorithms":
-                set_dotted(values, key, value)
-        plan = _Plan.checked(values)
-        task = task_named(plan.task)
+        plan = _Plan.checked(plan_values(values, learners, overrides, _Plan))
+        tasks = tasks_named(plan.task)
+        budget = min(task.steps for task in tasks)
         require(len(set(plan.seeds)) == len(plan.seeds), "seeds: a seed comes twice")
-        entries = [_checked(name, algorithm, task) for name, algorithm in plan.algorithms.items()]
+        entries = [checked_algorithm(name, entry, budget) for name, entry in plan.algorithms.items()]
     except InputError as error:
         raise InputError(f"Bad comparison: {error}") from None
-    return [Job(task, *entry, seed) for seed in plan.seeds for entry in entries]
+    if any(seed in TUNING_SEEDS for seed in plan.seeds):
+        warnings.warn(
+            f"Seeds from {TUNING_SEEDS[0]:,} to {TUNING_SEEDS[-1]:,} are those of `tune`", stacklevel=3
+        )
+    parents = {task: task.name if len(tasks) > 1 else "" for task in tasks}
+    return [
+        Job(task, *entry, seed, parents[task]) for seed in plan.seeds for task in tasks for entry in entries
+    ]
+
+
+def plan_values(
+    values: dict[str, Any], learners: Any, overrides: Mapping[str, Any], schema: type[Schema]
+) -> dict[str, Any]:
+    """A config's values, with learners added and overrides applied."""
+    values, overrides = (spelled_keys(given, schema.model_fields) for given in (values, overrides))
+    newest = schema.model_fields["version"].default
+    check_version(overrides.get("version", values.get("version", newest)), newest)
+    algorithms = overrides.get("algorithms", values.get("algorithms"))
+    values["algorithms"] = _with_added(copy.deepcopy(algorithms) or {}, learners or {})
+    for key, value in overrides.items():
+        if key != "algorithms":
+            set_dotted(values, key, value)
+    return values
 
 
 def _with_added(algorithms: Any, learners: Any) -> dict[str, Any]:
     algorithms, added = _by_name(algorithms), _by_name(learners)
     for given in (algorithms, added):
         require(isinstance(given, dict), f"expected a list of learners or a mapping, not {shown(given)}")
-    for name in added:
-        require(name not in algorithms, f"the config has an algorithm {shown(name)} already")
+    for name in added.keys() & algorithms.keys():  # An entry that names no learner may be given one.
+        is_open = algorithms[name].get("learner") is None and spelled(name, SETTINGS) not in SETTINGS
+        require(is_open and ":" not in str(name), f"the config has an algorithm {shown(name)} already")
+        added[name] = algorithms[name] | added[name]
     return {
         readable(name) if isinstance(name, str) else name: entry
         for name, entry in (algorithms | added).items()
     }
 
 
-def _checked(name: str, algorithm: _Algorithm, task: Task) -> tuple[str, Any, dict[str, Any], dict[str, str]]:
+def checked_algorithm(
+    name: str, algorithm: Algorithm, budget: int
+) -> tuple[str, Any, dict[str, Any], dict[str, str]]:
     fits = name.strip() and name.isprintable() and len(name) <= MAX_NAME
     require(fits, f"an algorithm's name is 1 to {MAX_NAME} printable characters, not {shown(name)}")
     learner = spelled(name if algorithm.learner is None else algorithm.learner, SETTINGS)
@@ -131,7 +156,7 @@ def _checked(name: str, algorithm: _Algorithm, task: Task) -> tuple[str, Any, di
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: settings must be JSON values: {error}") from None
     try:
-        settings = checked_settings(learner, algorithm.settings, task.steps)
+        settings = checked_settings(learner, algorithm.settings, budget)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     is_ours = isinstance(learner, str) and learner in SETTINGS

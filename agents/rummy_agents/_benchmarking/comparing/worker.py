@@ -1,22 +1,19 @@
 """One run, in a process of its own."""
 
-import os
 import pickle
 import platform
 import random
 import sys
-import threading
 import traceback
 from importlib import metadata
 from pathlib import Path
 
 import numpy as np
-import psutil
 import torch
 
 from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._benchmarking.comparing.processes import ERROR, POSITION, end_children, end_group
+from rummy_agents._benchmarking.comparing.processes import ERROR, POSITION
 from rummy_agents._benchmarking.curves import CurveLog
 from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.tasks import final_score
@@ -30,18 +27,14 @@ from rummy_env._support.files import owning, write_atomically
 _LIBRARIES = ("numpy", "torch", "stable-baselines3", "sb3-contrib")
 
 
-def main(order: bytes) -> None:
-    job, folder, parent = pickle.loads(order)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+def main(job: bytes, folder: Path) -> None:
     with owning(folder):
         try:
-            run(job, folder).save(folder)
+            run(pickle.loads(job), folder).save(folder)
         except FAILURES as error:
             traceback.print_exc()
             _save_failure(error, folder)
             sys.exit(1)
-        finally:
-            end_children(os.getpid())
 
 
 def _save_failure(error: BaseException, folder: Path) -> None:
@@ -73,13 +66,3 @@ def run(job: Job, folder: Path) -> Outcome:
         encodings=sorted(trial._encodings) or [final.encoding],
         versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
     )
-
-
-def _end_with(parent: int) -> None:
-    """A run that outlived a killed comparison would write beside the one that takes its place."""
-    try:
-        psutil.Process(parent).wait()
-    finally:
-        end_children(os.getpid())
-        end_group(os.getpid())
-        os._exit(1)

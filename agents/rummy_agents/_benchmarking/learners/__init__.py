@@ -15,7 +15,9 @@ def find_learner(source: Any) -> Learner:
     if isinstance(source, str):
         if source not in SETTINGS and ":" not in source:
             raise unknown("learner", source, SETTINGS, "; or module:attribute")
-        source = import_attribute(f"{__name__}.{source}:learn" if source in SETTINGS else source)
+        source = import_attribute(
+            f"{__name__}.{source.replace('-', '_')}:learn" if source in SETTINGS else source
+        )
     require(callable(source), f"A learner is a function of a trial, not {shown(source)}")
     return source
 

@@ -15,7 +15,7 @@ from rummy_agents._benchmarking.learners.action_values import (
 from rummy_agents._benchmarking.learners.settings import DmcSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._training.optimizers import descend
+from rummy_agents._training.optimizers import descend, make_optimizer
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.seeds import derive_seed
 
@@ -56,7 +56,7 @@ def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
     settings, random = DmcSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dmc"))
     values = ActionValues(trial, settings)
     arena = MaskedArena(trial, settings, values.network.encoding)
-    optimizer = torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
+    optimizer = make_optimizer(settings.optimizer, values.parameters())
     episodes, rows = Episodes(settings.gamma), arena.reset()
     while trial.steps_left >= settings.tables * settings.rollout:
         left, exploration = trial.steps_left / trial.task.steps, exploration_at(settings, trial)

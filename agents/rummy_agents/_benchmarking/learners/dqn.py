@@ -17,7 +17,7 @@ from rummy_agents._benchmarking.learners.action_values import (
 from rummy_agents._benchmarking.learners.settings import DqnSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._training.optimizers import descend
+from rummy_agents._training.optimizers import descend, make_optimizer
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.memory import require_memory
 from rummy_env._support.seeds import derive_seed
@@ -75,7 +75,7 @@ def learn(trial: Trial, **keys: Any) -> Iterator[LearnedAgent]:
     settings, random = DqnSettings.checked(keys), np.random.default_rng(derive_seed(trial.seed, "dqn"))
     values = ActionValues(trial, settings)
     arena = MaskedArena(trial, settings, values.network.encoding)
-    frozen, optimizer = copy.deepcopy(values), torch.optim.Adam(values.parameters(), eps=1e-5, fused=True)
+    frozen, optimizer = copy.deepcopy(values), make_optimizer(settings.optimizer, values.parameters())
     rows, steps, steps_an_update = arena.reset(), 0, settings.tables * settings.rollout
     replay, refresh = (
         Replay(settings, rows),

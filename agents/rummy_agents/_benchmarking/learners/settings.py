@@ -1,9 +1,14 @@
-"""The settings of our three learners. `docs/benchmark.md` explains each."""
+"""The settings of our learners. `docs/benchmark.md` explains each."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
 
 from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import ImitationConfig, NetworkConfig, PpoConfig, Share, Tables
+from rummy_env._support.checks import one_of
+
+Optimizer = Annotated[str, BeforeValidator(lambda name: one_of("optimizer", name, ("adam", "soap")))]
 
 
 class Common(Schema):
@@ -21,6 +26,7 @@ class PpoSettings(Common, PpoConfig):
 class ValueSettings(Common):
     rollout: int = Field(4, ge=1, le=65_536)
     minibatch: int = Field(500, ge=1, le=2**20)
+    optimizer: Optimizer = "adam"
     learning_rate: float = Field(2e-3, gt=0, le=1)
     gamma: Share = 1.0
     reward_scale: float = Field(3.0, gt=0, le=1e6)
@@ -41,4 +47,21 @@ class DmcSettings(ValueSettings):
     epochs: int = Field(2, ge=1, le=1000)
 
 
-SETTINGS: dict[str, type[Common]] = {"ppo": PpoSettings, "dqn": DqnSettings, "dmc": DmcSettings}
+class MaskablePpoSettings(Schema):
+    tables: Tables = 250
+    rollout: int = Field(20, ge=1, le=65_536)
+    minibatch: int = Field(1000, ge=2)
+    epochs: int = Field(2, ge=1, le=1000)
+    learning_rate: float = Field(2e-3, gt=0, le=1)
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.9
+    clip: float = Field(0.2, gt=0, le=100)
+    entropy: float = Field(0.05, ge=0, le=100)
+
+
+SETTINGS: dict[str, type[Schema]] = {
+    "ppo": PpoSettings,
+    "dqn": DqnSettings,
+    "dmc": DmcSettings,
+    "maskable-ppo": MaskablePpoSettings,
+}

@@ -1,0 +1,94 @@
+"""The picture of a comparison on one task, and of one over a suite."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from rummy_agents._benchmarking.comparing.summary import HERE, METRICS, Comparison, Rows
+from rummy_agents._benchmarking.suites import ANCHORS
+from rummy_agents._support.figures import colour, label, legend, new_figure, steps_axis
+
+_MEAN_POINTS = 181  # Ten evenly spaced points fall on this grid.
+_MOST_PAIRS = 15
+
+
+def draw_task(comparison: Comparison, order: list[str]) -> Figure:
+    figure, (by_steps, by_time, finals) = new_figure(3, width=3.8)
+    lines = []
+    for place, row in enumerate(comparison.algorithms):
+        shade = colour(order.index(row["algorithm"]))
+        curves = _rows_of(row, comparison.curves)
+        lines.append(_draw_curves(by_steps, curves, "steps", shade))
+        if row["source"] == HERE:
+            _draw_curves(by_time, curves, "cpu_seconds", shade)
+        scores = [run["score"] for run in _rows_of(row, comparison.runs)]
+        finals.plot(np.full(len(scores), place - 0.15), scores, ".", color=shade, alpha=0.5)
+        finals.plot(place, row["score"], "o", color=shade)
+        if row["low"] is not None:
+            finals.plot([place, place], [row["low"], row["high"]], marker="_", color=shade)
+    by_time.sharey(by_steps)
+    steps_axis(by_steps)
+    by_steps.set(title="By steps", ylabel=METRICS[comparison.metric][0])
+    sources = {row["source"] for row in comparison.algorithms}
+    by_time.set(title="By time" + ", of the runs made here" * (sources != {HERE}), xlabel="CPU seconds")
+    by_time.set(xlim=(0, None), visible=HERE in sources or not sources)
+    if not by_time.get_visible():
+        by_steps.set_subplotspec(by_steps.get_gridspec()[:2])
+    finals.set(title="Final scores, with 95% intervals", xticks=[], xlim=(-0.7, len(lines) - 0.3))
+    return _finished(figure, comparison, lines)
+
+
+def draw_suite(comparison: Comparison, order: list[str]) -> Figure:
+    figure, (means, profiles, chances) = new_figure(3, width=4.4)
+    shades, lines = {name: colour(place) for place, name in enumerate(order)}, []
+    for row in comparison.algorithms:
+        points, shade = _rows_of(row, comparison.profiles), shades[row["algorithm"]]
+        x, y, low, high = ([point[key] for point in points] for key in ("above", "share", "low", "high"))
+        lines += profiles.plot(x, y, color=shade, linewidth=2)
+        if row["low"] is not None:
+            profiles.fill_between(x, low, high, color=shade, alpha=0.15, linewidth=0)
+    _draw_intervals(means, comparison.algorithms, "score", shades)
+    _draw_intervals(chances, comparison.improvements[:_MOST_PAIRS], "chance", shades)
+    scale = f"normalised score ({ANCHORS[0]} 0, {ANCHORS[1]} 1)"
+    means.set(title="Interquartile mean", xlabel=scale)
+    profiles.set(title="Performance profiles", xlabel=scale, ylabel="share of runs above", ylim=(-0.02, 1.02))
+    cut = f", first {_MOST_PAIRS} pairs" if len(comparison.improvements) > _MOST_PAIRS else ""
+    chances.set(title="Probability of improvement", xlabel=f"on a random task{cut}", xlim=(-0.03, 1.03))
+    chances.axvline(0.5, color="0.6", linewidth=1)
+    return _finished(figure, comparison, lines, ", with 95% intervals")
+
+
+def _rows_of(algorithm: dict[str, Any], rows: Rows) -> Rows:
+    return [row for row in rows if row["algorithm"] == algorithm["algorithm"]]
+
+
+def _finished(figure: Figure, comparison: Comparison, lines: list[Any], more: str = "") -> Figure:
+    figure.suptitle(comparison.task + more)
+    legend(figure, lines, [f"{row['algorithm']} ({row['encoding']})" for row in comparison.algorithms])
+    return figure
+
+
+def _draw_intervals(axes: Any, rows: Rows, key: str, shades: dict[str, Any]) -> None:
+    for place, row in enumerate(rows):
+        shade = shades[row["algorithm"]]
+        axes.plot(row[key], place, "o", color=shade)
+        if row["low"] is not None:
+            axes.plot([row["low"], row["high"]], [place, place], marker="|", color=shade)
+    names = [" > ".join(label(row[k])[-20:] for k in ("algorithm", "over") if k in row) for row in rows]
+    axes.set(yticks=range(len(rows)), yticklabels=names, ylim=(len(rows) - 0.4, -0.6))
+
+
+def _draw_curves(axes: Any, points: Rows, by: str, shade: Any) -> Any:
+    """Each seed, and their mean over the stretch that all of them cover."""
+    by_seed: dict[int, list[tuple[float, float]]] = {}
+    for point in points:
+        by_seed.setdefault(point["seed"], []).append((point[by], point["score"]))
+    runs = [np.array(run) for run in by_seed.values()]
+    axes.add_collection(LineCollection(runs, colors=[shade], alpha=0.3, linewidths=0.8))
+    axes.plot(*np.reshape([run for run in runs if len(run) == 1], (-1, 2)).T, ".", color=shade, alpha=0.3)
+    start, end = max(run[0, 0] for run in runs), min(run[-1, 0] for run in runs)
+    shared = np.unique(np.linspace(start, end, _MEAN_POINTS if start <= end else 0))
+    mean = np.mean([np.interp(shared, *run.T) for run in runs], axis=0)
+    return axes.plot(shared, mean, color=shade, linewidth=2, marker="o" if len(shared) == 1 else None)[0]

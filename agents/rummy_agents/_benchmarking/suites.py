@@ -1,0 +1,57 @@
+"""Named sets of tasks, and the scale that makes their scores alike. A released suite never changes."""
+
+import hashlib
+from functools import cache
+from types import MappingProxyType
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from rummy_agents._benchmarking import tasks
+from rummy_agents._benchmarking.tasks import Task, final_score
+from rummy_env._support.checks import one_of, require, shown
+
+SUITES = MappingProxyType({"small-v0": ("rummy-four-small-v0", "rummy-match-small-v0", "gin-small-v0")})
+ANCHORS = ("random-v0", "expert-v0")  # Their scores become 0 and 1.
+
+
+def _spelled(names: Any) -> str | list[str]:
+    known = [*tasks.TASKS, *SUITES]
+    if not isinstance(names, list | tuple):
+        return one_of("task", names, known)
+    require(names, "the list of tasks is empty")
+    names = [one_of("task", name, known) for name in names]
+    found = [task.name for task in tasks_named(names)]
+    require(len(set(found)) == len(found), f"a task comes twice in {shown(names)}")
+    return names if len(names) > 1 else names[0]
+
+
+TaskNames = Annotated[str | list[str], BeforeValidator(_spelled)]  # A task, a suite, or a list of either.
+
+
+def tasks_named(names: str | list[str]) -> list[Task]:
+    names = [names] if isinstance(names, str) else names
+    return [tasks.task_named(task) for name in names for task in SUITES.get(name, [name])]
+
+
+def title_of(names: str | list[str]) -> str:
+    """One name for them all, which also serves a folder."""
+    found = sorted(task.name for task in tasks_named(names))
+    if suite := next((suite for suite, members in SUITES.items() if sorted(members) == found), None):
+        return suite
+    if len(found) <= 3:
+        return "+".join(found)
+    return f"{len(found)}-tasks-{hashlib.sha256(' '.join(found).encode()).hexdigest()[:8]}"
+
+
+@cache
+def anchor_scores(task: Task) -> tuple[float, float]:
+    """What the two fixed agents score on the task's own deals."""
+    low, high = (getattr(final_score(agent, task), task.metric) for agent in ANCHORS)
+    require(low < high, f"{task.name} cannot be normalised: {ANCHORS[1]} does not beat {ANCHORS[0]} there")
+    return low, high
+
+
+def normalised(task: Task, score: float) -> float:
+    low, high = anchor_scores(task)
+    return (score - low) / (high - low)

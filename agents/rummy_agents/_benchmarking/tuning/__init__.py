@@ -1,0 +1,1 @@
+"""`tune`: search each learner's settings, on equal terms."""

@@ -1,0 +1,154 @@
+"""A comparison over several tasks, the shipped reference runs, and folders of the untuned baselines."""
+
+import csv
+import json
+import shutil
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from small_tasks import run_in_process, small
+
+from rummy_agents import TASKS, compare
+from rummy_agents._benchmarking import tasks
+from rummy_agents._benchmarking.comparing import pictures, processes, report
+from rummy_agents._benchmarking.comparing.outcome import Outcome
+from rummy_agents._benchmarking.comparing.plan import plan_jobs
+from rummy_agents._benchmarking.comparing.reference import reference_folder, reference_runs
+from rummy_agents._benchmarking.suites import SUITES, anchor_scores
+from rummy_agents._support.text_tables import latex
+from rummy_env import InputError
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+SUITE = ("rummy-four-small-v0", "rummy-match-small-v0", "gin-small-v0")
+
+
+@pytest.fixture(autouse=True)
+def jobs(monkeypatch):
+    monkeypatch.setattr(report, "save_figure", lambda figure, path: None)  # It takes most of the time.
+    return run_in_process(monkeypatch)
+
+
+def playing(bot):
+    return lambda trial: bot
+
+
+def test_the_released_suite_and_its_scale_have_not_changed():
+    assert SUITES["small-v0"] == SUITE
+    anchors = [score for name in SUITE for score in anchor_scores(TASKS[name])]
+    assert anchors == pytest.approx([-37.87, 19.458, 0, 0.918, -56.653, 3.115], abs=1e-3)
+
+
+def test_scores_are_normalised_and_aggregated_over_the_seeds_that_finished_everywhere(monkeypatch, jobs):
+    def unsteady(trial):
+        assert (trial.seed, trial.task.name) != (1, "gin-small-v0")
+        return "greedy-v0"
+
+    monkeypatch.setattr(tasks, "TASKS", {name: small(name) for name in SUITE})
+    learners = {"low": playing("random-v0"), "high": playing("expert-v0"), "unsteady": unsteady}
+    config = {"task": ["rummy-four-small-v0", "gin-small-v0"], "seeds": 2}
+    result = compare(config, "c", learners=learners)
+    high, middle, low = result.algorithms
+    assert [(row["score"], row["low"], row["seeds"]) for row in (high, low)] == [(1, 1, 2), (0, 0, 2)]
+    assert (middle["algorithm"], middle["seeds"], middle["low"]) == ("unsteady", 1, None)
+    assert [(row["task"], row["seed"]) for row in result.failures] == [("gin-small-v0", 1)]
+    assert [row["chance"] for row in result.improvements] == [1, 1, 1]
+    assert {row["share"] for row in result.profiles if row["algorithm"] == "low" and row["above"] > 0} == {0}
+    assert "unsteady on gin-small-v0, seed 1" in Path("c/report.md").read_text()
+
+    saved, sample = (
+        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v3.json")
+    )
+    assert saved.keys() == sample.keys()
+    for table in ("algorithms", "improvements", "runs", "curves", "tasks", "profiles"):
+        with Path(f"c/{table}.csv").open() as file:
+            assert saved[table][0].keys() == set(next(csv.reader(file))) == sample[table][0].keys()
+
+    jobs.clear()
+    one_task = compare(
+        {"task": "rummy-four-small-v0", "seeds": 2}, "c/rummy-four-small-v0", learners=learners
+    )
+    assert (len(one_task.runs), jobs) == (6, [])
+    assert compare(config | {"task": "small-v0"}, "c", learners={"low": learners["low"]}).task == "small-v0"
+    assert {job.task.name for job in jobs} == set(SUITE[1:2])
+    with pytest.raises(InputError, match="holds a comparison on small-v0"):
+        compare({"task": "gin-small-v0"}, "c", learners=learners)
+
+
+@pytest.mark.parametrize("task", sorted(path.stem for path in reference_folder().iterdir()))
+def test_the_reference_runs_are_those_of_the_baselines(task):
+    runs = reference_runs(task)
+    planned = plan_jobs("baselines", None, {"task": task, "seeds": len(runs) // 4})
+    planned.sort(key=lambda job: (job.seed, job.algorithm))
+    for run, job in zip(runs, planned, strict=True):
+        assert {key: getattr(run, key) for key in job.identity} == job.identity
+        assert (run.final.steps, run.evaluation["deals"]) == (job.task.steps, job.task.deals)
+
+
+def test_beside_the_reference_only_the_users_learners_train_and_are_timed(jobs):
+    changes = {"seeds": 1, "algorithms.dmc": {"learner": playing("random")}}
+    result = compare(
+        "baselines", "c", learners={"mine": playing("expert")}, overrides=changes, reference=True
+    )
+    assert [job.algorithm for job in jobs] == ["dmc", "mine"]
+    timed = {row["algorithm"] for row in result.algorithms + result.curves if row["cpu_seconds"] is not None}
+    assert timed == {run["algorithm"] for run in result.runs if run["source"] == "here"} == {"dmc", "mine"}
+    assert {row["algorithm"] for row in result.algorithms} - timed == {
+        "ppo",
+        "dqn",
+        "dmc (reference)",
+        "maskable-ppo",
+    }
+    assert "2 of 2 runs finished, beside" in str(result)
+    assert "|  | ranked | reference |" in Path("c/report.md").read_text()
+    by_steps, by_time, _ = pictures.draw_task(result, [row["algorithm"] for row in result.algorithms]).axes
+    assert (len(by_steps.collections), len(by_time.collections)) == (6, 2)
+
+
+def test_a_task_without_reference_runs_says_so(refusal):
+    line = refusal("compare", "baselines", "--reference", "--set", "task=rummy-match-v0")
+    assert "No reference runs ship for rummy-match-v0, only for " in line
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_folder_goes_on_under_the_untuned_baselines(version, rummy, jobs):
+    (folder := Path("runs/rummy-greedy-v0/ppo-seed-0")).mkdir(parents=True)
+    shutil.copy(SAMPLES / "trial-v1.json", folder / "result.json")
+    summary = json.loads((SAMPLES / f"comparison-v{version}.json").read_text()) | {"task": "rummy-greedy-v0"}
+    (folder.parent / "comparison.json").write_text(json.dumps(summary))
+    stored = Outcome.load(folder / "result.json")
+    for job in plan_jobs("baselines-v0", None, {"seeds": 1})[1:]:
+        older = {key: value for key, value in job.settings.items() if key != "optimizer"}
+        (folder.parent / job.folder_name).mkdir()
+        stored.model_copy(update=job.identity | {"settings": older}).save(folder.parent / job.folder_name)
+    for _ in range(2):
+        status, output, (line,) = rummy("compare", "baselines", "--set", "seeds=1")
+        assert (status, jobs, "3 of 3 runs finished" in output) == (0, [], True)
+        assert "goes on under baselines-v0" in line
+
+
+def test_waiting_runs_hold_no_copy_of_their_learner(monkeypatch, jobs):
+    def peak(seeds):
+        planned = plan_jobs({"task": "gin-small-v0", "seeds": seeds}, {"big": learner}, {})
+        tracemalloc.start()
+        with pytest.raises(KeyboardInterrupt):
+            next(processes.run_jobs(planned, Path("c"), 1))
+        return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(processes, "start", stop)
+    learner = partial(lambda trial, table: "greedy", table=np.zeros(10**6, np.uint8))
+    assert peak(50)[0] < peak(5)[0] + 10**5
+
+
+def test_names_stay_text_in_latex():
+    table = [["name", "score"], [r"[a]_b & 5% $\input{x}$ #1^2~<--", "-1.5 to -0.5"]]
+    assert latex(table).splitlines()[::4] == [
+        r"\begin{tabular}{lr}",
+        r"{[}a{]}\_b \& 5\% \$\textbackslash{}input\{x\}\$ "
+        r"\#1\textasciicircum{}2\textasciitilde{}\textless{}-{}- & $-$1.5 to $-$0.5 \\",
+    ]
