@@ -91,4 +91,4 @@ class Review:
             ]
             for v in verdicts
         ]
-        return [["Hand", "Step", "Seat", "Played", "The reviewer's", "Cost", ""], *rows]
+        return [["Hand", "Move", "Seat", "Played", "The reviewer's", "Cost", ""], *rows]
