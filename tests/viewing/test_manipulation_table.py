@@ -15,7 +15,7 @@ from rummy_agents._viewing.terminal import _Table
 from rummy_env import DECK, Game, InputError, ManipulationRules
 from rummy_env.cards import JOKER, parse_cards
 from rummy_env.records import Record
-from rummy_env.render import _ink, _layout, _strips, render_image, render_text
+from rummy_env.render import _ink, _layout, _strips, render_image, render_prompt, render_text
 from rummy_env.render._ink import pygame
 from rummy_env.render._picture import _on_table, _paths, flight, layout_of, paint, pixels
 from rummy_env.render._prompt import situation
@@ -155,6 +155,12 @@ def test_a_seat_is_shown_nothing_that_it_cannot_know(players):
         assert number % 20 or (render_image(other, seat) == render_image(game, seat)).all()
         differences += view_of(other) != view_of(game)
     assert differences > 10
+
+
+def test_a_prompt_explains_jokers_and_speaks_of_no_pile():
+    prompt = render_prompt(typed("5h 6h Jo=7h", "7h Kc Kd 2c"))
+    assert "Jo=7h one that stands for 7h" in prompt and "top discard" not in prompt
+    assert "(counts 39)" in prompt and "?? x 5" in prompt and "\nplay Kd\n" in prompt
 
 
 def test_a_video_lingers_on_a_rearrangement():
