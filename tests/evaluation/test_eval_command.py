@@ -52,6 +52,7 @@ def test_one_deal_gives_an_interval_that_claims_nothing(rummy):
     [
         ("exprt greedy", "Did you mean 'expert'?"),
         ("expert", "Name an opponent"),
+        ("search greedy --rules game=manipulation", "rummy: search does not play manipulation"),
         ("expert greedy --deals 0", "deals must be from 1"),
         ("expert greedy --deals 1.5", "Invalid value for '--deals'"),
         ("expert greedy --deals 10000000000000", "deals must be from 1"),

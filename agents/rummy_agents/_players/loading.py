@@ -11,7 +11,7 @@ from rummy_agents._networks.weights import Weights
 from rummy_agents._players.agent import Agent, AgentLike, AgentPool
 from rummy_agents._players.external import ExternalAgent
 from rummy_agents._players.source_files import import_source, split_source
-from rummy_agents._search import Search
+from rummy_agents._search import Search, require_searchable
 from rummy_agents._support.importing import import_attribute
 from rummy_agents._support.neighbours import folder_of, put_in_force
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS
@@ -55,6 +55,7 @@ def load(
         if spec in shipped:
             return _learned(shipped[spec], shipped[spec].stem, rules, seed, sample)
         if search := re.fullmatch(r"search(?:-v0)?(?::(\d{1,12}))?", spec):
+            require_searchable(rules)
             return Search(seed=seed) if search[1] is None else Search(int(search[1]), seed)
     if source := split_source(text):
         return resolve(_FileAgent(*source, rules, text), rules, seed, sample)
