@@ -1,18 +1,25 @@
-"""How fast pictures are drawn, and that a video's memory does not grow with the match.
+"""How fast pictures are drawn and the play server answers, and that a video's memory stays level.
 
 python benchmarks/rendering.py
 """
 
 import argparse
+import http.client
+import socket
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import psutil
 
 import rummy_agents
+from rummy_agents._viewing import server
+from rummy_agents._viewing.session import PlaySession
 from rummy_env import GinRules, Rules
 from rummy_env.render import render_image
 from rummy_env.rules import BaseRules
@@ -57,6 +64,20 @@ def video_cost(record: Path, out: Path) -> tuple[float, float]:
     return sum(times.values()), peak / 1e6
 
 
+def answer_milliseconds() -> float:
+    """The median wait for the state of a game, on one connection as a browser keeps it."""
+    session, waits = PlaySession(["greedy"], Rules(), 0, 0, "greedy"), []
+    with server.serving(session, 0, 1) as (address, _):
+        connection = http.client.HTTPConnection(urlsplit(address).netloc)
+        for _ in range(100):
+            start = time.perf_counter()
+            connection.request("GET", "/state")
+            connection.getresponse().read()
+            waits.append(time.perf_counter() - start)
+        connection.close()
+    return 1000 * statistics.median(waits)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deals", type=int, default=12, help="of the long match")
@@ -64,6 +85,11 @@ def main() -> None:
     print("Frames a second, 1280 x 720, one core")
     for name, rules in TABLES.items():
         print(f"  {name:10} {frames_a_second(rules):6.0f}", flush=True)
+
+    ours = answer_milliseconds()
+    with patch.object(server, "_listen", lambda port: socket.create_server(("127.0.0.1", port))):
+        plain = answer_milliseconds()
+    print(f"An answer of the play server: {ours:.1f} ms, and {plain:.1f} ms without TCP_NODELAY", flush=True)
 
     print("A match to video\n  format  deals  moves  CPU seconds  peak MB  file MB")
     with tempfile.TemporaryDirectory() as folder:

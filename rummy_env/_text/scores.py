@@ -1,18 +1,18 @@
 """How a hand was scored, in words.
 
-Nothing is scored here. The amounts are read from the tables before and after the hand, and each comes with
-a sum that explains it. In the texts, `player 0` stands for that seat's name.
+Nothing is scored here: the lines only explain how the engine's scores rose from before the hand to after it,
+and the tests check that they add up to that.
+In the texts, `player 0` stands for that seat's name.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 
+from rummy_env._engine.match import NOBODY
 from rummy_env._engine.table import Table
 from rummy_env._games import spec_of
-from rummy_env._text import counting
 from rummy_env.cards import Card
-from rummy_env.rules import BaseRules, GinRules, Rules
+from rummy_env.rules import BaseRules, GinRules, ManipulationRules, Rules
 
 _TIMES, _MINUS = "\u00d7", "\u2212"
 
@@ -101,29 +101,70 @@ def _gin(rules: GinRules, before: Table, after: Table) -> Scoring:
         lines.append(Line(winner, points, *told))
     closed = range(before.games_closed, after.games_closed)
     boxes = [
-        _for_hands_won(seat, int(after.game_boxes[seat, game]), rules.box_bonus, _in_game(rules, game))
+        _for_hands_won(seat, int(after.game_boxes[seat, game]), rules.box_bonus, 1, _in_game(rules, game))
         for game in closed
         for seat in (winner, 1 - winner)
     ]
-    if rest := _gain(before, after, winner) - sum(
-        line.points for line in lines + boxes if line.seat == winner
-    ):
-        lines.append(_for_games_won(winner, rest, rules, closed))
+    if rest := _unexplained(before, after, winner, lines + boxes):
+        names = " and ".join(f"game {game + 1}" for game in closed) if rules.hollywood else "the game"
+        lines.append(_for_winning(winner, rest, rules.game_bonus, len(closed), names))
     counts = [count for count in (other, own) if count.cards]
     return Scoring(f"player {winner} {deed}", counts, lines + [box for box in boxes if box.points], games)
 
 
-def _for_games_won(seat: int, points: int, rules: GinRules, games: Sequence[int]) -> Line:
-    names = " and ".join(f"game {game + 1}" for game in games) if rules.hollywood else "the game"
-    bonuses = points // rules.game_bonus
-    shutout = ", where a shutout counts twice" * (bonuses > len(games))
-    return Line(seat, points, _times(str(rules.game_bonus), bonuses), f"for winning {names}{shutout}")
+@scoring_of.register
+def _manipulation(rules: ManipulationRules, before: Table, after: Table) -> Scoring:
+    winner, knocker, others = int(after.winner), int(after.knocker), rules.players - 1
+    counts = [_count(rules, after, seat) for seat in range(rules.players)]
+    own = counts.pop(winner)
+    left = " + ".join(str(count.points) for count in counts)
+    lead = sum(count.points - own.points for count in counts)
+    if own.cards:
+        lines = [
+            Line(winner, lead, f"{left} {_MINUS} {_times(str(own.points), others)}", "for the lowest hand")
+        ]
+        counts.append(own)
+    else:
+        lines = [Line(winner, lead, left, "for the cards left")]
+
+    if after.blocked:
+        headline = f"Blocked: player {winner} had the lowest hand"
+    elif knocker == NOBODY:
+        headline, bonus = f"player {winner} went out", rules.going_out_bonus
+        lines.append(Line(winner, bonus * others, _times(str(bonus), others), "for going out"))
+    elif knocker == winner:
+        headline = f"player {winner} knocked and won"
+    else:
+        headline = f"player {winner} undercut player {knocker}"
+        lines.append(Line(winner, rules.undercut_bonus, str(rules.undercut_bonus), "for the undercut"))
+
+    boxes = []
+    if rules.target_score and after.scores[winner] >= rules.target_score:
+        seats = [seat for seat in range(rules.players) if after.hands_won[seat]]
+        boxes = [_for_hands_won(seat, int(after.hands_won[seat]), rules.box_bonus, others) for seat in seats]
+    if rest := _unexplained(before, after, winner, lines + boxes):
+        lines.append(_for_winning(winner, rest, rules.game_bonus, others, f"the match{_from_each(others)}"))
+    return Scoring(headline, counts, lines[:1] + [line for line in lines[1:] + boxes if line.points])
 
 
-def _for_hands_won(seat: int, hands: int, bonus: int, where: str = "") -> Line:
-    return Line(
-        seat, hands * bonus, _times(str(bonus), hands), f"for {hands} hand{'s' * (hands > 1)} won{where}"
-    )
+def _for_winning(seat: int, points: int, bonus: int, wins: int, what: str) -> Line:
+    shutout = ", where a shutout counts twice" * (points > wins * bonus)
+    return Line(seat, points, _times(str(bonus), points // bonus), f"for winning {what}{shutout}")
+
+
+def _for_hands_won(seat: int, hands: int, bonus: int, payers: int, where: str = "") -> Line:
+    terms = f" {_TIMES} ".join([str(bonus), *(str(factor) for factor in (hands, payers) if factor > 1)])
+    reason = f"for {hands} hand{'s' * (hands > 1)} won{where}{_from_each(payers)}"
+    return Line(seat, hands * bonus * payers, terms, reason)
+
+
+def _from_each(payers: int) -> str:
+    return f", from each of {payers} players" * (payers > 1)
+
+
+def _unexplained(before: Table, after: Table, seat: int, lines: list[Line]) -> int:
+    """What the engine paid beyond these lines: the bonus for a game."""
+    return _gain(before, after, seat) - sum(line.points for line in lines if line.seat == seat)
 
 
 def _in_game(rules: GinRules, game: int) -> str:
@@ -132,10 +173,8 @@ def _in_game(rules: GinRules, game: int) -> str:
 
 def _count(rules: BaseRules, table: Table, seat: int) -> Count:
     spec = spec_of(rules)
-    cards = sorted(spec.hand(table, seat), key=lambda card: counting.points([card], rules))
-    return Count(
-        seat, cards, [counting.points([card], rules) for card in cards], counting.points(cards, rules)
-    )
+    cards = sorted(spec.hand(table, seat), key=lambda card: spec.points([card], rules))
+    return Count(seat, cards, [spec.points([card], rules) for card in cards], spec.points(cards, rules))
 
 
 def _gain(before: Table, after: Table, seat: int) -> int:

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from rummy_env._games import spec_of
-from rummy_env._text import counting
 from rummy_env.actions import Action
-from rummy_env.cards import DECK, Card
+from rummy_env.cards import DECK, JOKER, Card, parse_cards
 from rummy_env.records import Record
 from rummy_env.render import _art
 from rummy_env.render._sheet import sheet_of
@@ -54,18 +53,19 @@ def replay_page(
     record: Record, seat: int | None = None, speed: float = SPEED, remarks: Sequence[Remark] | None = None
 ) -> str:
     """`remarks` is None unless the record was reviewed."""
+    rules = record.end().rules
     data = {
         "speed": speed,
-        "changes": list(_changes(views_of(record, seat, turn_up=True), record.end().rules)),
+        "changes": list(_changes(views_of(record, seat, turn_up=True), rules)),
         "sheet": sheet_of(record),
         "value_notes": record.value_notes,
         "remarks": None if remarks is None else [one for one in remarks if seat in (None, one.seat)],
     }
-    return _page("replay", data, "'none'")
+    return _page("replay", rules, data, "'none'")
 
 
-def play_page() -> str:
-    return _page("play", {}, "'self'")
+def play_page(rules: BaseRules) -> str:
+    return _page("play", rules, {}, "'self'")
 
 
 def inline(page: str) -> str:
@@ -103,7 +103,7 @@ def _counted(cards: tuple[Card, ...], rules: BaseRules, is_final: bool) -> int |
     spec = spec_of(rules)
     if Action("knock") not in spec.actions:
         return None
-    return counting.points(cards, rules) if is_final else counting.deadwood(cards, rules)
+    return spec.points(cards, rules) if is_final else spec.deadwood(cards, rules)
 
 
 def _changes(views: Iterable[View], rules: BaseRules) -> Iterator[dict[str, Any]]:
@@ -134,7 +134,7 @@ def _choice_in_words(choice: Choice, rules: BaseRules) -> Choice:
     return replace(choice, move=words[choice.move], probabilities=odds)
 
 
-def _page(name: str, data: dict[str, Any], connect: str) -> str:
+def _page(name: str, rules: BaseRules, data: dict[str, Any], connect: str) -> str:
     script = "\n".join(_read(f"{part}.js") for part in (*_SHARED_SCRIPTS, *_SCRIPTS[name]))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     colours = "".join(f".seat-{seat}{{--seat:{colour}}}" for seat, colour in enumerate(_art.SEAT_COLOURS))
@@ -145,7 +145,7 @@ def _page(name: str, data: dict[str, Any], connect: str) -> str:
         f"img-src data:; connect-src {connect}; base-uri 'none'; form-action 'none'",
         icon=base64.b64encode(_art.suit_sign("d", "#d42a3c").encode()).decode(),
         style="".join(_read(f"{part}.css") for part in ("page", "table", "sheet", name)) + colours,
-        deck=_deck(),
+        deck=_symbols(spec_of(rules).deck),
         controls=controls,
         help=help_,
         data=to_json(data),
@@ -153,10 +153,12 @@ def _page(name: str, data: dict[str, Any], connect: str) -> str:
     )
 
 
-def _deck() -> str:
+@functools.cache
+def _symbols(deck: tuple[Card, ...]) -> str:
+    named = parse_cards([f"{JOKER}={card}" for card in DECK], jokers=True) if JOKER in deck else []
     drawings = {"face-hidden": _art.back()}
-    drawings |= {f"face-{card}": _art.face(card) for card in DECK}
-    drawings |= {f"tile-{card}": _art.tile(card) for card in DECK}
+    drawings |= {f"face-{card}": _art.face(card) for card in (*deck, *named)}
+    drawings |= {f"tile-{card}": _art.tile(card) for card in (*deck, *named)}
     return "".join(
         f'<symbol id="{name}" {svg[svg.index("viewBox") : -len("</svg>")]}</symbol>'
         for name, svg in drawings.items()

@@ -29,14 +29,23 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture
-def page(browser):
-    """A tab that must end without one message in its console."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-    page, messages = context.new_page(), []
-    page.set_default_timeout(120_000)
+@pytest.fixture(scope="module")
+def tab(browser):
+    """A module's tests share it, since a new one costs more than most of them do."""
+    context, messages = browser.new_context(), []
+    context.set_default_timeout(120_000)
     context.on("console", lambda message: messages.append(message.text))
     context.on("weberror", lambda error: messages.append(error.error))
+    return context.new_page(), messages
+
+
+@pytest.fixture
+def page(tab):
+    """An empty page of a desktop's size, which must end without one message in its console."""
+    page, messages = tab
+    messages.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(reduced_motion="reduce")
     yield page
-    context.close()
+    page.goto("about:blank")
     assert messages == []

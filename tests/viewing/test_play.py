@@ -15,7 +15,7 @@ from rummy_agents import load, play
 from rummy_agents._viewing.answers import Answers
 from rummy_agents._viewing.server import MAX_BODY, _listen, serving
 from rummy_agents._viewing.session import PlaySession
-from rummy_env import Game, GinRules, InputError, Rules
+from rummy_env import Game, GinRules, InputError, ManipulationRules, Rules
 from rummy_env.records import Record
 from tables_to_show import Leaning, gin_knock
 
@@ -186,6 +186,31 @@ def test_an_illegal_move_says_why(move, reason):
         session.play(move)
     session.play("layoff 7C run")
     assert session.play("layoff 8c")[0].melds[0].cards[-1] == "8c"
+
+
+def test_several_cards_are_played_all_or_none_and_can_be_taken_back():
+    session = sitting_at(rules := ManipulationRules())
+    session.game = Game.from_position(rules, ["8s 9s Kd", 5], [(1, "7s 7h 7d 7c")], stock="2c")
+    session.play("draw stock")
+    drawn = session.game.to_json()
+    for move, reason in [("play 8s 9s Kd", "with Kd"), ("play 8s 8s", "does not hold 8s")]:
+        with pytest.raises(InputError, match=reason):
+            session.play(move)
+    assert session.game.to_json() == drawn and not session.can_take_back
+    (view,) = session.play("play 9s, 8S")
+    assert (sorted(view.fresh), view.moved) == (["8s", "9s"], ("7s",))
+    session.take_back()
+    assert session.game.to_json() == drawn
+    for move in ("play 8s", "play 9s", "end"):
+        session.play(move)
+    with pytest.raises(InputError, match="none to take back"):
+        session.take_back()
+
+
+def test_a_game_with_no_champion_is_played_against_its_expert(rummy, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
+    status, output, _ = rummy("play", "--terminal", "--rules", "game=manipulation", "--rules", "players=3")
+    assert status == 0 and "expert 2" in output and "expert-v0 names one move" in output
 
 
 def finish_hand(session):

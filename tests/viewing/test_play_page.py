@@ -9,9 +9,13 @@ from page_checks import assert_fits_every_screen, assert_sheet_adds_up, cards_in
 from rummy_agents._viewing import reviews
 from rummy_agents._viewing.server import serving
 from rummy_agents._viewing.session import PlaySession
-from rummy_env import Game, GinRules, Rules
+from rummy_env import Game, GinRules, ManipulationRules, Rules
 from rummy_env.records import Record
 from tables_to_show import Leaning
+
+_CORNER = (
+    "(selector) => (({ x, y }) => [x + 7, y + 20])(document.querySelector(selector).getBoundingClientRect())"
+)
 
 
 def session_at(rules=None, seed=0, opponent="greedy-v0", hint="greedy-v0", position=()):
@@ -31,13 +35,13 @@ def playing(page, session, speed=25):
 
 
 def wait(page):
-    page.wait_for_selector("body[aria-busy=false]")
+    page.evaluate("async () => { while (document.body.ariaBusy !== 'false') await pause(0.02) }")
 
 
 def click(page, *selectors):
-    """A card of a fan shows only its left edge."""
+    """With the mouse, on whatever lies on top. A card of a fan shows only its left edge."""
     for selector in selectors:
-        page.click(selector, position={"x": 7, "y": 20})
+        page.mouse.click(*page.evaluate(_CORNER, selector))
         wait(page)
 
 
@@ -138,6 +142,47 @@ def test_a_card_that_fits_twice_offers_both(page, place):
         assert "7c" in cards_in(page, f".meld.{place}")
 
 
+def test_the_table_of_manipulation_rearranges_itself(page):
+    position = ["7h Kc Kd 8s 9s 2c", 5], [(1, "5h 6h Jo=7h"), (1, "7s 7d 7c")], "", "Jh 3c Qh"
+    session = session_at(ManipulationRules(), position=position)
+    with playing(page, session):
+        assert page.locator("#discard").count() == 0
+        assert page.locator("#melds [aria-label='joker as the 7 of hearts']").count() == 1
+        click(page, "#do-draw", card("2c"), "#do-play")
+        assert message(page).startswith("You cannot play 2\u2663: the table would not divide")
+        assert [idle.get_attribute("data-card") for idle in page.locator(".idle").all()] == ["2c", "Jh"]
+        click(page, card("2c"), card("Kc"), "#do-play.ready")
+        assert cards_in(page, ".loose") == ["Kc"] and "in no meld yet" in message(page)
+        click(page, "#take-back")
+        assert cards_in(page, ".loose") == [] and "Kc" in cards_in(page, "#near")
+        click(page, *map(card, ("7h", "Kc", "Kd")), "#do-play.ready")
+        assert page.locator("#melds .fresh").count() == 3
+        assert page.get_attribute("#melds .moved", "data-card").startswith("Jo=K")
+        click(page, "#do-end.ready")
+        assert page.locator(".naming").count() == 2
+        assert_fits_every_screen(page)
+        click(page, "#name-Ks")
+        assert "name Ks" in [move.text for move in session.game.history(0)]
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_person_plays_a_hand_of_manipulation(page, players):
+    session = session_at(ManipulationRules(players=players), seed=1)
+    game = session.game
+    with playing(page, session):
+        while not game.is_over:
+            verb, cards, _ = hinted(session)
+            click(
+                page, *([f"#name-{cards[0]}"] if verb == "name" else [*map(card, cards), f"#do-{verb}.ready"])
+            )
+        assert len(cards_in(page, "#table")) + len(game.stock) == 53 * players // 2
+        assert_fits_every_screen(page)
+        assert_sheet_adds_up(page, game.scores)
+        table = cards_in(page, "#melds")
+        page.goto(f"{page.url}replay#step=999")
+        assert cards_in(page, "#melds") == table and faults(page) == []
+
+
 def test_a_double_click_on_the_winning_move_presses_nothing_else(page):
     session = session_at(position=(["5h 6h 7h", 4], [], "3c Kh", "Kd"))
     game = session.game
@@ -198,7 +243,7 @@ def test_quit_is_heard_while_an_opponent_thinks(page):
         return masks.argmax(axis=1)
 
     session = session_at(opponent=slow)
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.once("dialog", lambda dialog: dialog.accept())
     with playing(page, session) as stopped:
         click(page, "#stock", card(session.game.hand(0)[0]))
         page.click("#do-discard")
@@ -211,7 +256,7 @@ def test_quit_is_heard_while_an_opponent_thinks(page):
 def test_new_game_is_heard_while_the_moves_are_shown(page):
     session = session_at(Rules(players=6))
     game = session.game
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.once("dialog", lambda dialog: dialog.accept())
     with playing(page, session, speed=1):
         click(page, "#stock", card(game.hand(0)[0]))
         page.click("#do-discard")

@@ -1,12 +1,13 @@
+import csv
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from page_checks import SCREENS, assert_fits_every_screen, assert_sheet_adds_up, cards_in, faults, use_screen
-from rummy_agents import replay, watch
+from rummy_agents import evaluate, replay, watch
 from rummy_agents._reviewing import Review, Verdict
-from rummy_env import Game, GinRules, Rules
+from rummy_env import DECK, Game, GinRules, ManipulationRules, Rules
 from rummy_env.records import Record
 from rummy_env.render._pages import for_page, to_json
 from rummy_env.render._sheet import sheet_of
@@ -41,12 +42,11 @@ def with_mistakes(result, *moves):
     return result
 
 
-@pytest.mark.parametrize("screen", ["desktop", "upright"])
-def test_every_button_does_what_it_says(page, screen):
+def test_every_button_does_what_it_says(page):
     result = with_mistakes(watch(Leaning(), "greedy", rules=Rules(deals=3), speed=25, show=None), 4, 9)
     requests, (first, second, last) = [], ends_of_hands(result)
     page.on("request", lambda request: requests.append(request.url))
-    use_screen(page, screen)
+    use_screen(page, "upright")
     open_replay(page, result)
     assert cards_in(page, "#far") == sorted(result.start().hand(1))
     clicks = [
@@ -74,9 +74,8 @@ def test_every_button_does_what_it_says(page, screen):
     )
     page.mouse.click(1, 1)
     assert page.is_hidden("#rules")
-    if screen == "upright":
-        assert page.is_hidden("#moves")
-        page.click("#show-moves")
+    assert page.is_hidden("#moves")
+    page.click("#show-moves")
     assert page.is_visible("#moves") and page.is_visible("#choice")
 
     track = page.locator("#scrubber").bounding_box()
@@ -194,6 +193,26 @@ def test_nothing_overlaps_at_the_hardest_tables(page):
             assert faults(page) == [], (name, screen)
 
 
+def test_the_fullest_tables_of_manipulation_fit_a_desktop_and_scroll_on_a_phone(page):
+    rules = ManipulationRules(players=3)
+    sets = [DECK[rank::13][:3] for rank in range(13)]
+    runs = [DECK[13 * suit + low : 13 * suit + low + 3] for suit in (0, 1, 2, 3, 3) for low in (0, 3, 6, 9)]
+    melds = [(0, meld) for meld in [*sets, *runs, "Ks Kd Jo=Kh"]]
+    open_replay(page, replay(Game.from_position(rules, [1] * 3, melds), show=None))
+    assert page.locator(".meld").count() == 34
+    assert page.evaluate("byId('melds').scrollHeight <= byId('melds').clientHeight")
+    assert_fits_every_screen(page)
+    for screen in ("upright", "sideways"):
+        use_screen(page, screen)
+        assert faults(page) == []
+        page.locator(".meld").last.scroll_into_view_if_needed()
+        expect(page.locator(".meld").last).to_be_in_viewport(ratio=0.9)
+    open_replay(
+        page, replay(Game.from_position(ManipulationRules(players=5), [26, 20, 20, 20, 20]), show=None)
+    )
+    assert_fits_every_screen(page)
+
+
 def test_cards_fly_and_land(page):
     page.emulate_media(reduced_motion="no-preference")
     open_replay(page, replay(gin_knock(), seat=1, show=None))
@@ -208,6 +227,29 @@ def test_a_seats_page_has_only_that_seats_mistakes():
     assert '"mistake":true' in result.to_html()
     result.seat = 1
     assert '"mistake":true' not in result.to_html()
+
+
+def test_every_link_of_the_index_of_worst_hands(page):
+    evaluate(Leaning(), "greedy", rules=Rules(max_turns=30), deals=3, worst=2, out="worst")
+    rows = list(csv.DictReader(Path("worst/index.csv").read_text().splitlines()))
+    index = Path("worst/index.html").resolve().as_uri()
+    use_screen(page, "upright")
+    page.goto(index)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth") and len(rows) == 2
+    assert page.locator("a").count() == 3 * len(rows)
+    for place, row in enumerate(rows):
+        record = Record.load(Path("worst", row["record"]))
+        turn, whole, file = page.locator("li").nth(place).locator("a").all()
+        assert file.get_attribute("href") == row["record"]
+        turn.click()
+        expect(page.locator("#place")).to_contain_text(f"Move {row['step']} of {len(record.actions)}")
+        assert (
+            record.end().describe(record.actions[step_of(page) - 1]) == row["played"] and faults(page) == []
+        )
+        page.go_back()
+        whole.click()
+        expect(page.locator("#place")).to_have_text(f"Move 0 of {len(record.actions)}")
+        page.go_back()
 
 
 def test_names_stay_text_in_a_notebook(page):

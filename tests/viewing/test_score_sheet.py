@@ -4,7 +4,7 @@ from dataclasses import fields
 import pytest
 
 from rummy_agents import watch
-from rummy_env import Game, GinRules, Rules
+from rummy_env import Game, GinRules, ManipulationRules, Rules
 from rummy_env.records import Record
 from rummy_env.render._sheet import house_rules, sheet_of
 from tables_to_show import gin_knock, worked_out
@@ -21,6 +21,9 @@ MATCHES = [
     GinRules(hollywood=True, deals=5),
     GinRules(gin_bonus=7, undercut_bonus=11, box_bonus=13, game_bonus=17, hollywood=True, target_score=30),
     GinRules(gin_bonus=0, undercut_bonus=0, box_bonus=0, game_bonus=0, target_score=60),
+    *(ManipulationRules(players=players, target_score=150) for players in (2, 3, 5)),
+    ManipulationRules(ace_high=False, going_out_bonus=7, undercut_bonus=11, deals=4),
+    ManipulationRules(players=4, going_out_bonus=0, box_bonus=13, game_bonus=17, target_score=60),
 ]
 
 
@@ -42,10 +45,10 @@ def test_every_option_is_tried():
 
 @pytest.mark.parametrize("rules", MATCHES, ids=lambda rules: "-".join([rules.game, *house_rules(rules)]))
 def test_every_sheet_adds_up(rules):
-    for seed in range(4):
-        record = watch(
-            (["greedy", "expert", "random"] * 2)[: rules.players], rules=rules, seed=seed, show=None
-        )
+    is_slow = rules.game == "manipulation" and rules.players > 2  # Two decks, and hands that are held back.
+    agents = ["greedy", "greedy" if is_slow else "expert"] * 3
+    for seed in range(2 if is_slow else 4):
+        record = watch(agents[: rules.players], rules=rules, seed=seed, show=None)
         sheet, totals = sheet_of(record), [0] * rules.players
         for row in sheet.rows:
             for count in row.scoring.counts:
@@ -79,6 +82,44 @@ def test_a_knock_that_wins_the_game_with_a_shutout():
         (0, 200, "100 \u00d7 2 for winning the game, where a shutout counts twice"),
         (0, 25, "25 for 1 hand won"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("own", "moves", "headline", "lines"),
+    [
+        (
+            "2c",
+            ["play 2c", "play Ac"],
+            "player 0 went out",
+            ["3 + 35 for the cards left", "25 * 2 for going out"],
+        ),
+        ("Ad", ["knock"], "player 0 knocked and won", ["3 + 35 - 2 * 2 for the lowest hand"]),
+        (
+            "2d",
+            ["knock"],
+            "player 1 undercut player 0",
+            ["3 + 35 - 3 * 2 for the lowest hand", "10 for the undercut"],
+        ),
+    ],
+)
+def test_the_ends_of_manipulation(own, moves, headline, lines):
+    game = Game.from_position(
+        ManipulationRules(players=3), [own, "3d", "Jo Kd"], [(1, "3c 4c 5c")], stock="Ac"
+    )
+    for move in ["draw stock", *moves]:
+        game.play(move)
+    (row,) = sheet_of(Record(game)).rows
+    assert row.scoring.headline == headline and sum(points for _, points, _ in told(row)) == max(game.scores)
+    assert [text.replace("\u00d7", "*").replace("\u2212", "-") for *_, text in told(row)] == lines
+
+
+def test_a_blocked_hand_of_manipulation_is_scored():
+    game = Game(ManipulationRules(target_score=1), 0)
+    while not game.is_over:
+        game.play("draw stock" if game.stock else "end")
+    (row,) = sheet_of(Record(game)).rows
+    assert row.scoring.headline.startswith("Blocked: player") and len(row.scoring.counts) == 2
+    assert sum(worked_out(line.sum) for line in row.scoring.lines) == max(game.scores) > 225
 
 
 def test_hollywood_explains_why_both_totals_rise():

@@ -69,12 +69,15 @@ def replay(
 @app.command()
 def play(
     opponents: Annotated[
-        list[str] | None, typer.Argument(help=f"One for each other seat: {_AGENT}. By default, champion.")
+        list[str] | None,
+        typer.Argument(help=f"One for each other seat: {_AGENT}. By default, the game's strongest."),
     ] = None,
     rules: RulesOption = None,
     seed: Annotated[int | None, typer.Option(help="By default, a fresh deal.")] = None,
     seat: Annotated[int, typer.Option(help="Your seat. Seat 0 starts.")] = 0,
-    hint: Annotated[str, typer.Option(metavar="AGENT", help="Who gives hints.")] = "champion",
+    hint: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Who gives hints. By default, the game's strongest.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Keep a record as you play.")] = None,
     terminal: Terminal = False,
     port: Annotated[int, typer.Option(help="By default, a free one.")] = 0,

@@ -20,7 +20,7 @@ from rummy_env.render._view import View
 
 Answer = dict[str, Any]
 
-COMMANDS = ("move", "arrange", "hint", "deal", "new", "review")
+COMMANDS = ("move", "arrange", "take-back", "hint", "deal", "new", "review")
 _HINTED_MOVES = 3
 
 
@@ -41,6 +41,7 @@ class Answers:
             "speed": self._speed,
             "views": [for_page(view, game.rules) for view in views or [session.view()]],
             "sheet": self._current_sheet(),
+            "can_take_back": session.can_take_back,
             "waits_for": session.waits_for,
             "verbs": {action.verb: bool(action.cards) for action in game.actions},
             "legal": [action._asdict() | {"meld": self._meld_for(action)} for action in session.legal()],
@@ -95,6 +96,8 @@ class Answers:
                 return self.state(self._play(body["move"]))
             case "arrange":
                 return self.state(self._arrange())
+            case "take-back":
+                return self.state(self._session.take_back())
             case "hint":
                 return self.state() | {"hint": self._hint()}
             case "review":
@@ -107,11 +110,14 @@ class Answers:
     def _play(self, move: str) -> list[View]:
         session, step = self._session, self._session.step
         try:
-            return session.play(move)
+            views = session.play(move)
         except InputError as error:
             if session.step != step or session.waits_for != "move":  # The fault is not the move's.
                 raise
             raise InputError(refusal(session.game, move, error)) from None
+        while len(legal := session.legal()) == 1 and legal[0].verb == "name":  # There is nothing to choose.
+            views += session.play(str(legal[0]))
+        return views
 
     def _arrange(self) -> list[View]:
         session = self._session

@@ -7,15 +7,14 @@ import re
 from dataclasses import dataclass
 from functools import singledispatch
 
-from rummy_env._games import encoding_of
+from rummy_env._games import encoding_of, spec_of
 from rummy_env._support.checks import InputError
-from rummy_env._text import counting
 from rummy_env.actions import Action
 from rummy_env.game import Game, episode_of
 from rummy_env.render._pages import in_words
-from rummy_env.render._view import CARD_IN_TEXT
-from rummy_env.rules import BaseRules, GinRules, Rules
+from rummy_env.rules import BaseRules, GinRules, ManipulationRules, Rules
 
+_CARD = re.compile(r"\b(?:[A2-9TJQK][cdhs]|Jo)\b")
 _DRAW = "Your turn: draw from the stock, or take the top discard."
 
 
@@ -70,7 +69,7 @@ def _gin(rules: GinRules, game: Game) -> Guidance:
         prompt, buttons = "You knocked. Discard, and then put your melds down", {"discard": "Discard"}
     elif game.phase == "meld":
         prompt, buttons = "Put your melds down", {"meld": "Meld", "pass": "Done"}
-    elif left := counting.points(game.hand(knocker), rules):
+    elif left := spec_of(game.rules).points(game.hand(knocker), rules):
         prompt = f"player {knocker} knocked with deadwood {left}. Meld and lay off what you can"
         buttons = {"meld": "Meld", "layoff": "Lay off", "pass": "Done"}
     else:
@@ -81,6 +80,33 @@ def _gin(rules: GinRules, game: Game) -> Guidance:
     return Guidance(f"{prompt}: the best arrangement leaves you deadwood {best.leaves}.", buttons, best)
 
 
+@guidance.register
+def _manipulation(rules: ManipulationRules, game: Game) -> Guidance:
+    verbs, table = _legal_verbs(game), episode_of(game).table
+    if game.phase == "name":
+        return Guidance("Choose the card that the joker stands for.", {})
+    buttons = {
+        "play": "Play",
+        "end": "End turn" if table["plays"] or game.stock else "Pass",
+        "knock": "Knock",
+    }
+    if game.phase == "draw":
+        return Guidance("Your turn: draw from the stock.", {"draw": "Draw"} | buttons)
+    if not verbs & {"draw", "end"}:
+        return Guidance(
+            "Some cards are in no meld yet. Play more of the bright ones, or take them back.", buttons
+        )
+    ways = {
+        "play": "play more cards" if table["plays"] else "select bright cards and play them",
+        "draw": "draw again" if table["draws"] == 1 else "draw a third card, which ends your turn",
+        "end": "end your turn" if table["plays"] else "pass",
+        "knock": "knock to end the hand",
+    }
+    prompt = ", or ".join(way for verb, way in ways.items() if verb in verbs).capitalize()
+    no_play = "No card of yours fits the table. " * ("play" not in verbs and not table["plays"])
+    return Guidance(f"{no_play}{prompt}.", buttons if table["plays"] else {"draw": "Draw"} | buttons)
+
+
 def _best_arrangement(game: Game) -> Arrangement:
     """After a knock, the first legal action of the ranked encoding is just that."""
     action = game.legal_actions("ranked")[0]
@@ -89,12 +115,14 @@ def _best_arrangement(game: Game) -> Arrangement:
     ]
     hand = game.hand(game.player)
     kept = [card for card in hand if not any(card in move.cards for move in moves)]
-    return Arrangement(list(map(str, moves)), *(counting.points(cards, game.rules) for cards in (kept, hand)))
+    return Arrangement(
+        list(map(str, moves)), *(spec_of(game.rules).points(cards, game.rules) for cards in (kept, hand))
+    )
 
 
 def refusal(game: Game, move: str, error: InputError) -> str:
     """Why the page's `move` was refused, for someone who clicked and never saw its command."""
-    verb, cards = move.partition(" ")[0], CARD_IN_TEXT.findall(move.partition(" on ")[0])
+    verb, cards = move.partition(" ")[0], _CARD.findall(move.partition(" on ")[0])
     forms = [number for number, action in enumerate(game.actions) if action.verb == verb]
     if not forms:
         return str(error)
@@ -102,7 +130,9 @@ def refusal(game: Game, move: str, error: InputError) -> str:
     reasons = {episode_of(game).why_illegal(form) for form in (forms[0], forms[-1])}
     if verb not in _legal_verbs(game) and len(reasons) == 1:  # It makes no odds which cards are selected.
         text = f"You cannot {deed} now: {reasons.pop()}"
-    elif max(sizes) and len(cards) not in sizes:
+    elif verb == "play" and not cards:
+        text = "Select the cards to play"
+    elif verb != "play" and max(sizes) and len(cards) not in sizes:
         needed = f"{min(sizes)} to {max(sizes)} cards" if len(sizes) > 1 else "one card"
         text = f"Select {needed} to {deed}"
     else:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.loading import strongest
 from rummy_agents._viewing.opinions import agent_list, rules_for
 from rummy_agents._viewing.session import PlaySession
 from rummy_agents._viewing.terminal import play_in_terminal
@@ -26,20 +27,22 @@ def play(
     rules: BaseRules | None = None,
     seed: int | None = None,
     seat: int = 0,
-    hint: AgentLike = "champion",
+    hint: AgentLike | None = None,
     out: PathLike | None = None,
     terminal: bool = False,
     port: int = 0,
     browser: bool = True,
     speed: float = SPEED,
 ) -> Replay:
-    """Play against these agents, by default the champion, until you quit. Gives your last game.
+    """Play against these agents until you quit. Gives your last game.
 
-    `hint` is the agent that hints come from. `out` is a record that is kept up to date as you play.
+    `hint` is the agent that hints come from. Both are by default the game's strongest: `champion`, or
+    `expert` where there is none. `out` is a record that is kept up to date as you play.
     The page is served on this machine alone, on a free port unless you name one.
     """
-    agents = agent_list(opponents) or ["champion"] * (1 if rules is None else _players(rules) - 1)
-    rules = rules_for(rules, len(agents) + 1)
+    agents = agent_list(opponents)
+    rules = rules_for(rules, len(agents) + 1 if agents else _players(rules))
+    agents = agents or [strongest(rules)] * (rules.players - 1)
     seat, port = whole_number("seat", seat, 0, rules.players - 1), whole_number("port", port, 0, 65535)
     seed = secrets.randbits(64) if seed is None else whole_number("seed", seed, 0)
     speed, file = checked_speed(speed), None if out is None else checked_output(out, [".json"])
@@ -47,7 +50,7 @@ def play(
         require_extra("web", "Playing in the browser", "starlette", "uvicorn")
     elif port or speed != SPEED:
         warnings.warn("The port and the speed are for the browser: the terminal uses neither.", stacklevel=2)
-    session = PlaySession(agents, rules, seat, seed, hint, file)
+    session = PlaySession(agents, rules, seat, seed, strongest(rules) if hint is None else hint, file)
     with suppress(KeyboardInterrupt, EOFError):
         if terminal:
             play_in_terminal(session)
@@ -56,7 +59,9 @@ def play(
     return session.last_played()
 
 
-def _players(rules: BaseRules) -> int:
+def _players(rules: BaseRules | None) -> int:
+    if rules is None:
+        return 2
     spec_of(rules)
     return rules.players
 

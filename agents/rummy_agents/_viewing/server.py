@@ -37,7 +37,7 @@ def serving(session: PlaySession, port: int, speed: float) -> Iterator[tuple[str
     """The page's address, and an event for its Quit button. A thread serves, since a notebook has a loop."""
     listener, stopped, dealer = _listen(port), threading.Event(), ThreadPoolExecutor(1)
     answers = Answers(session, speed)
-    app = _make_app(answers, dealer, stopped)
+    app = _make_app(play_page(session.game.rules), answers, dealer, stopped)
     settings = uvicorn.Config(app, log_config=None, ws="none", lifespan="off", timeout_graceful_shutdown=2)
     server = uvicorn.Server(settings)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -62,9 +62,8 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _make_app(answers: Answers, dealer: Executor, stopped: threading.Event) -> Starlette:
+def _make_app(page: str, answers: Answers, dealer: Executor, stopped: threading.Event) -> Starlette:
     """Only the dealer's one thread touches the game, so Quit is heard while an opponent thinks."""
-    page = play_page()
 
     async def dealt(work: Callable[..., Any], *arguments: Any) -> Any:
         return await asyncio.wrap_future(dealer.submit(work, *arguments))

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rummy_agents._players.agent import AgentLike
@@ -9,12 +10,13 @@ from rummy_agents._players.loading import resolve
 from rummy_agents._viewing.advice import Advice, advice_of, rest_of
 from rummy_agents._viewing.opinions import AgentSeats, seeded_for
 from rummy_agents._viewing.watching import Replay
-from rummy_env._support.checks import require
+from rummy_env._support.checks import InputError, require
 from rummy_env._support.seeds import derive_seed
 from rummy_env._text.moves import read_legal_move
 from rummy_env.actions import Action
+from rummy_env.cards import parse_cards
 from rummy_env.game import Game, episode_of
-from rummy_env.render._view import View, between_hands, view_of
+from rummy_env.render._view import View, between_hands, following, view_of
 from rummy_env.rules import BaseRules
 
 
@@ -42,6 +44,9 @@ class PlaySession:
         self._file: Path | None = None
         self._earlier: Replay | None = None
         self._hint: Advice | None = None  # For the position as it stands.
+        self._last_view: View | None = None
+        self._unplayed: Game | None = None  # The game before the cards of this turn were played.
+        self.game: Game
         self._begin(Game(rules, seed))
 
     @property
@@ -52,9 +57,11 @@ class PlaySession:
         return "move" if self.game.player == self.seat and not self.game.is_over else "game"
 
     def view(self) -> View:
-        return view_of(
-            self.game, self.seat, self._seated.names, linger=self._hand_ended, turn_up=self.turns_up
-        )
+        """The table as it stands. Melds that have been rearranged keep their places from view to view."""
+        names, linger = self._seated.names, self._hand_ended
+        view = view_of(self.game, self.seat, names, linger=linger, turn_up=self.turns_up)
+        self._last_view = following(self._last_view, view) if self._last_view else view
+        return self._last_view
 
     def legal(self) -> list[Action]:
         moves = self.game.legal_actions() if self.waits_for == "move" else []
@@ -74,12 +81,25 @@ class PlaySession:
         return self.record() if self._has_moved or self._earlier is None else self._earlier
 
     def play(self, move: str) -> list[View]:
+        """One move, or several cards as in `play 7h 8h 9h`: then all of them, or none."""
         self._require_turn()
-        action, hint = read_legal_move(episode_of(self.game), move), self._hint
-        self.game.play(action)
-        goes_on = hint and hint.then and hint.moves[0].move == self.game.describe(action)
+        before, actions, hint = self.game.copy(), _legal_moves(self.game, move), self._hint
+        for action in actions:
+            self.game.play(action)
+        goes_on = hint and hint.then and [hint.moves[0].move] == list(map(self.game.describe, actions))
         self._hint = rest_of(hint, self.game) if hint and goes_on else None
         self._has_moved, self._hand_ended = True, between_hands(self.game)
+        self._unplayed = (self._unplayed or before) if self.game.actions[actions[0]].verb == "play" else None
+        return self._go_on()
+
+    @property
+    def can_take_back(self) -> bool:
+        """Cards that were played to the table in this turn have told the person nothing new."""
+        return self._unplayed is not None and self.waits_for == "move"
+
+    def take_back(self) -> list[View]:
+        require(self.can_take_back, "No card was played in this turn, so there is none to take back")
+        self.game, self._unplayed, self._hint = self._unplayed or self.game, None, None
         return self._go_on()
 
     def close(self) -> None:
@@ -88,7 +108,7 @@ class PlaySession:
 
     def deal(self) -> list[View]:
         require(self.waits_for == "deal", "This hand has not ended")
-        self._hand_ended = False
+        self._hand_ended, self._unplayed = False, None
         return self._go_on()
 
     def new_game(self) -> list[View]:
@@ -98,6 +118,7 @@ class PlaySession:
 
     def _begin(self, game: Game) -> list[View]:
         self.game, self._file, self._hint = game, None, None
+        self._last_view = self._unplayed = None
         self._has_moved = self._hand_ended = False
         self._seated.start_episode()
         return self._go_on()
@@ -132,3 +153,17 @@ class PlaySession:
 
     def _require_turn(self) -> None:
         require(self.waits_for == "move", "It is not your turn: this hand is over")
+
+
+def _legal_moves(game: Game, text: str) -> list[int]:
+    verb, _, rest = text.strip().partition(" ")
+    moves = [text]
+    if verb.lower() == "play":
+        with suppress(InputError):  # It may be one card in words.
+            moves = [f"play {card}" for card in parse_cards(rest, jokers=True)] or moves
+    trial, actions = game.copy(), []
+    for move in moves:
+        require(trial.hands_played == game.hands_played, "That is more cards than you hold")
+        actions.append(read_legal_move(episode_of(trial), move))
+        trial.play(actions[-1])
+    return actions

@@ -5,42 +5,36 @@ const REARRANGING = { duration: 600, easing: "ease-in-out" };
 
 const faceOf = (card) => card.split("=")[0];
 
-// Gives every card that shows a key such as `7h#2`, since two decks hold each card twice.
+// Every card that shows, with a key such as `7h#2@table`, since two decks hold each card twice.
 function spotsOf(view) {
   const copies = {}, list = [];
-  const place = (cards, zone, meld = null) => cards.map((card) => {
-    const face = faceOf(card);
-    copies[face] = (copies[face] ?? 0) + 1;
-    list.push({ card, face, zone, meld, mates: cards, key: `${face}#${copies[face]}` });
+  const place = (cards, zone, keys) => cards.map((card, index) => {
+    const face = faceOf(card), copy = (copies[face + zone] = (copies[face + zone] ?? 0) + 1);
+    const key = keys?.[index] ?? (copy > 1 ? `${face}#${copy}` : face);
+    list.push({ card, face, key: `${key}@${zone}`, fresh: keys && view.fresh.includes(key), moved: keys && view.moved.includes(key) });
     return list.at(-1);
   });
   return {
     hands: view.seats.map((seat, number) => seat.groups.map((group) => place(group, number))),
-    melds: view.melds.map((meld, number) => place(meld.cards, "table", number)),
+    melds: view.melds.map((meld) => place(meld.cards, "table", meld.keys)),
     pile: place(view.discards?.slice(-2) ?? [], "pile"),
     list,
   };
 }
 
-// Sets `from` on each spot that was in view before. Of two equal cards, the one among the same cards stayed.
-function follow(spots, earlier) {
-  const likeness = (a, b) => (a.zone === b.zone) * 100 + a.mates.filter((card) => b.mates.includes(card)).length - Math.abs(a.meld - b.meld) / 100;
-  const pairs = spots.list.flatMap((spot) => earlier.list.filter((old) => old.face === spot.face).map((old) => [likeness(spot, old), spot, old]));
-  const taken = new Set();
-  for (const [, spot, old] of pairs.sort((a, b) => b[0] - a[0])) {
-    if (spot.from || taken.has(old)) continue;
-    spot.from = old;
-    taken.add(old);
+// The same, with `from` for each card that showed in `before`, and `fresh` for those that the last move brought.
+function followedSpots(view, before) {
+  const spots = spotsOf(view), move = view.moves.at(-1), earlier = before?.deal === view.deal ? spotsOf(before).list : [];
+  const gone = earlier.filter((old) => !spots.list.some((spot) => spot.key === old.key));
+  const unmarked = new Set(move?.cards);
+  for (const spot of spots.list) {
+    const stayed = earlier.find((old) => old.key === spot.key), origin = gone.findIndex((old) => old.face === spot.face);
+    spot.from = stayed ?? (origin < 0 ? null : gone.splice(origin, 1)[0]);
+    spot.arrived = !stayed && Boolean(spot.from || move?.cards.includes(spot.face));
+    const isLookalike = !view.discards && !(move?.from_stock && spot.key.endsWith(`@${move.seat}`));
+    spot.fresh ||= !stayed && !isLookalike && unmarked.delete(spot.face);
   }
-  for (const meld of spots.melds) markMoved(meld);
-}
-
-// A card has moved if it lay on the table, and not in the meld that most of its new one comes from.
-function markMoved(meld) {
-  const old = meld.filter((spot) => spot.from?.zone === "table");
-  const together = (spot) => old.filter((other) => other.from.meld === spot.from.meld).length;
-  const stayed = old.filter((spot) => 2 * together(spot) > spot.from.mates.length);
-  for (const spot of old) spot.moved = !stayed.includes(spot);
+  return spots;
 }
 
 function cardBoxes() {
@@ -55,8 +49,8 @@ function showFlights(view, spots, boxes) {
   if (!move || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const unseen = boxes.get(move.from_stock ? "stock" : String(move.seat));
   const nodes = new Map(all("[data-key]").map((node) => [node.dataset.key, node.firstChild]));
-  const paths = spots.list.filter((spot) => spot.from || spot.fresh).map((spot) => ({
-    node: nodes.get(spot.key), start: spot.from ? boxes.get(spot.from.key) : unseen, far: spot.fresh || spot.moved,
+  const paths = spots.list.filter((spot) => spot.from || spot.arrived).map((spot) => ({
+    node: nodes.get(spot.key), start: spot.from ? boxes.get(spot.from.key) : unseen, far: spot.arrived || spot.moved,
   }));
   if (move.from_stock && !move.cards.length) {
     paths.push({ node: document.querySelector(`.seat.seat-${move.seat} .hand > :last-child svg`), start: unseen, far: true });

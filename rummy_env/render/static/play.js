@@ -10,7 +10,7 @@ let hurry = false, closed = false;
 
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 const stamp = () => ({ session: state.session, step: state.step });
-const selectedCards = () => [...selected].map((key) => key.split("#")[0]);
+const selectedCards = () => [...selected].map((key) => key.split(/[#@]/)[0]);
 const lastView = () => state.views.at(-1);
 
 function ask(path, body) {
@@ -46,7 +46,7 @@ async function receive(answer) {
   if (answer.hint) showHint(answer.hint);
   if (restarted || answer.problem) say("problem", sentence(`${restarted ? RESTARTED : answer.problem}.`, lastView()));
   markReady();
-  if (changed && earlier) focusOn("#arrange", ".pile.ready", "#near .fresh", "#actions .ready", findAgain(lastFocused), "#near .card");
+  if (changed && earlier) focusOn("#arrange, .naming", "#near .fresh", ".pile.ready", "#actions .ready", findAgain(lastFocused), "#near .card");
   if (changed && earlier && (restarted || state.waits_for !== "move")) await pause(SETTLING);
 }
 
@@ -54,8 +54,8 @@ async function showMoves(before) {
   selected.clear();
   watching = true;
   for (const [place, view] of state.views.entries()) {
-    const isOwn = view.moves.at(-1)?.seat === view.viewer;
-    if (place && !hurry) await pause((isOwn ? 0.5 : 1) / state.speed);
+    const isQuick = view.moves.at(-1)?.seat === view.viewer || (view.fresh.length && before?.fresh.length && !before.moved.length);
+    if (place && !hurry) await pause((isQuick ? 0.5 : 1) / state.speed); // One's own moves, and a string of plays.
     if (closed) return;
     showView(view, state.sheet, { before: view.moves.length ? before : undefined, clickable: true, fly: !hurry });
     say("", view.mover === null || view.mover === view.viewer ? "" : sentence(`player ${view.mover} is playing\u2026`, view));
@@ -78,7 +78,10 @@ function action(id, label, press, classes = "") {
 function moveButtons() {
   const { buttons, best } = state.guidance;
   const arrange = best ? [action("arrange", "Arrange best", () => send("arrange"), "move ready")] : [];
-  return [...arrange, ...Object.entries(buttons).map(([verb, label]) => action(`do-${verb}`, label, () => press(verb), "move"))];
+  const back = state.can_take_back ? [action("take-back", "Take back", () => send("take-back"), "move")] : [];
+  const names = state.legal.filter(({ verb }) => verb === "name").map(({ cards: [card] }) =>
+    action(`name-${card}`, sentence(card), () => move("name", card), "naming"));
+  return [...arrange, ...back, ...names, ...Object.entries(buttons).map(([verb, label]) => action(`do-${verb}`, label, () => press(verb), "move"))];
 }
 
 function showActions() {
@@ -94,10 +97,12 @@ function showActions() {
   byId("actions").replaceChildren(...buttons[state.waits_for]());
 }
 
-// The legal moves that take the selected cards, or no card.
+const isPlayable = (card) => state.legal.some(({ verb, cards }) => verb === "play" && cards[0] === card);
+
+// The legal moves that take the selected cards, or no card. Any number can be played to the table at once.
 function fittingMoves() {
-  const cards = selectedCards().sort().join();
-  return state.legal.filter((legal) => !legal.cards.length || [...legal.cards].sort().join() === cards);
+  const cards = selectedCards().sort(), playable = cards.length && cards.every(isPlayable);
+  return state.legal.filter((legal) => (legal.verb === "play" ? playable : !legal.cards.length || [...legal.cards].sort().join() === cards.join()));
 }
 
 const wouldWaste = () => state.guidance?.best?.leaves < state.guidance?.best?.instead_of;
@@ -109,7 +114,7 @@ function press(verb) {
     const { leaves, instead_of: kept } = state.guidance.best;
     if (!confirm(`This leaves you with deadwood ${kept}, and you could get down to ${leaves}. Stop here all the same?`)) return;
   }
-  move(verb, ...(state.verbs[verb] ? selectedCards() : []));
+  move(verb, ...(verb === "draw" ? ["stock"] : state.verbs[verb] ? selectedCards() : []));
 }
 
 function askWhere(places) {
@@ -126,7 +131,11 @@ function markReady() {
   for (const verb in state.verbs) mark(byId(`do-${verb}`), (legal) => legal.verb === verb && !(verb === "pass" && wouldWaste()));
   for (const pile of all(".pile")) mark(pile, (legal) => legal.place === pile.id);
   all(".meld").forEach((meld, place) => mark(meld, (legal) => legal.meld === place));
-  for (const card of all("#near .card")) card.setAttribute("aria-pressed", selected.has(card.dataset.key));
+  const dims = "play" in state.verbs && state.legal.length > 1;
+  for (const card of all("#near .card")) {
+    card.setAttribute("aria-pressed", selected.has(card.dataset.key));
+    card.classList.toggle("idle", dims && !isPlayable(card.dataset.card));
+  }
   setTabStops();
 }
 
@@ -137,9 +146,9 @@ function select(keys) {
 }
 
 function showHint({ agent, best, moves, words }) {
-  select(best.cards.map((card) => document.querySelector(`#near [data-card="${card}"]`)?.dataset.key).filter(Boolean));
+  select((best.verb === "name" ? [] : best.cards).map((card) => document.querySelector(`#near [data-card="${card}"]`)?.dataset.key).filter(Boolean));
   const label = state.guidance.buttons[best.verb];
-  if (label === "Done") words[0] = "stop here";
+  words[0] = { Done: "stop here", Pass: "pass" }[label] ?? words[0];
   const [first, ...others] = moves.map(([, figure], place) => (figure ? `${words[place]} (${figure})` : words[place])).filter((text, place) => !place || !text.endsWith("(0.0%)"));
   say("hint", element("bdi", "", agent), " would ", element("strong", "", sentence(first)), sentence(`${others.length ? `, or else ${others.join(", or ")}` : ""}.`));
 }

@@ -14,7 +14,7 @@ function showHeading(view, sheet) {
 
 function countNode(view, { seat, cards, values, points }) {
   const tiles = cards.map((card, place) => element("span", "valued", drawing(card, "tile"), element("small", "", values[place])));
-  return element("div", "counted", element("span", "", who(view, seat), " held"), ...tiles, element("b", "", cards.length ? `= ${points}` : points));
+  return element("div", "counted", element("span", "", who(view, seat), " held ", element("b", "", points)), ...tiles);
 }
 
 const sumNode = ({ sum, reason }) => element("span", "", element("b", "sum", sum), ` ${reason}`);
@@ -30,7 +30,6 @@ function showReceipt(view, row) {
   const { headline, counts } = row.scoring;
   const held = counts.map((count) => countNode(view, counts.length > 2 ? { ...count, cards: [] } : count)); // Their cards lie open anyway.
   receipt.replaceChildren(element("h2", "", sentence(headline, view)), ...lines, element("div", "counts", ...held));
-  byId("middle").scrollTop = 0;
 }
 
 function sheetLine(classes, label, cells) {

@@ -4,6 +4,8 @@ const SMALL_SCREEN = matchMedia("(max-width: 760px), (max-height: 500px)");
 const RECYCLED = "The discards became the new stock";
 let onShow = null; // What `showView` was last given.
 
+const sizeOf = (seat) => seat.groups.flat().length + seat.hidden;
+
 function cardNode(spot, kind = "face", tag = "span") {
   const node = element(tag, "card", drawing(spot?.card, kind));
   if (spot) Object.assign(node.dataset, { key: spot.key, card: spot.card });
@@ -43,16 +45,17 @@ function seatNode(view, number, spots, row, kind, tag = "span") {
     element("header", "", element("span", "player", badge(number), name), element("span", "figures", ...figuresOf(view, number, row))),
     handNode(spots.hands[number], seat.hidden, kind, tag));
   node.dataset.seat = number;
+  node.style.setProperty("--open", Math.max(seat.groups.flat().length, 4));
   node.classList.toggle("to-move", number === view.mover);
   node.classList.toggle("winner", seat.points > 0);
   return node;
 }
 
 function meldNode(view, meld, spots, kind, tag) {
-  const node = element(tag, `meld ${meld.kind}`);
+  const node = element(tag, `meld ${meld.kind}`), players = view.discards ? meld.played_by : []; // A table that is rearranged is nobody's.
   spots.forEach((spot, place) => {
-    const player = meld.played_by[place];
-    if (!place || player !== meld.played_by[place - 1]) {
+    const player = players[place];
+    if (!place || player !== players[place - 1]) {
       node.append(element("span", player === undefined || player === meld.owner ? "part" : "part laid-off", element("span", "fan")));
       if (player !== undefined) {
         node.lastChild.append(Object.assign(element("span", `tag seat-${player}`, player), { title: `Played by ${view.seats[player].name}` }));
@@ -64,16 +67,18 @@ function meldNode(view, meld, spots, kind, tag) {
   return node;
 }
 
-// At the largest size that needs no scrolling, or else at the smallest.
+// At the largest size that needs no scrolling, or else at the smallest, scrolled to the cards just played.
 function showMelds(view, spots, tag) {
-  const area = byId("melds"), middle = byId("middle");
+  const area = byId("melds"), scroller = getComputedStyle(area).overflowY === "visible" ? byId("middle") : area;
   for (const [size, kind] of [["large", "face"], ["medium", "face"], ["small", "tile"], ["least", "tile"]]) {
     const melds = view.melds.map((meld, number) => meldNode(view, meld, spots.melds[number], kind, tag));
     area.className = `${size} of-${kind}s`;
     area.replaceChildren(...(melds.length ? melds : [element("span", "empty", "No melds")]));
-    const scroller = getComputedStyle(area).overflowY === "visible" ? middle : area;
     if (!melds.length || scroller.scrollHeight <= scroller.clientHeight) return;
   }
+  const fresh = area.querySelector(".fresh")?.getBoundingClientRect(), frame = scroller.getBoundingClientRect();
+  if (view.result) scroller.scrollTop = 0;
+  else if (fresh) scroller.scrollTop += Math.min(fresh.top - frame.top - 6, 0) || Math.max(fresh.bottom - frame.bottom + 6, 0);
 }
 
 function pileNodes(view, spots, tag) {
@@ -88,10 +93,18 @@ function pileNodes(view, spots, tag) {
   ];
 }
 
+// Cards that are played to the table one by one are told together.
+function lastDeed({ moves }) {
+  const isPlay = (move) => move.text.startsWith("played ") && move.seat === moves.at(-1).seat;
+  const plays = moves.slice(moves.findLastIndex((move) => !isPlay(move)) + 1);
+  if (plays.length > 6) return `played ${plays.length < moves.length ? plays.length : "many"} cards, ending with ${plays.at(-1).cards[0]}`;
+  return plays.length > 1 ? `played ${plays.flatMap((move) => move.cards).join(" ")}` : moves.at(-1)?.text ?? "to move";
+}
+
 function captionNodes(view, before, remark) {
   const move = view.moves.at(-1), seat = move?.seat ?? view.mover;
   return [
-    seat === null ? "" : element("span", "pill", who(view, seat), " ", sentence(move?.text ?? "to move")),
+    seat === null ? "" : element("span", "pill", who(view, seat), " ", sentence(lastDeed(view))),
     view.recycles > before?.recycles ? element("span", "pill news", RECYCLED) : "",
     view.match_result && element("span", "pill result", view.match_result),
     remark ? element("span", `pill remark ${remark.mistake ? "mistake" : ""}`, remarkNode(remark)) : "",
@@ -112,31 +125,26 @@ function showChoice(view) {
   byId("choice").replaceChildren(element("h3", "", "Last choice of ", who(view, choice.seat)), ...rows);
 }
 
-function markedSpots(view, before) {
-  const spots = spotsOf(view), moved = (view.moves.at(-1)?.cards ?? []).map(faceOf);
-  if (before?.deal === view.deal) follow(spots, spotsOf(before));
-  for (const spot of spots.list) spot.fresh = moved.includes(spot.face) && spot.from?.zone !== spot.zone;
-  return spots;
-}
-
 // `before` is the view of one move earlier, and with `fly` the cards go from there to here.
 // With `clickable`, the viewer's cards, the piles and the melds are buttons.
 function showView(view, sheet, { before, remark, clickable = false, fly = false } = {}) {
   onShow = [view, sheet, { before, remark, clickable }];
-  const boxes = fly && before ? cardBoxes() : null, spots = markedSpots(view, before);
+  const boxes = fly && before ? cardBoxes() : null, spots = followedSpots(view, before);
   const own = view.viewer ?? 0, count = view.seats.length, tag = clickable ? "button" : "div";
   const others = Array.from({ length: count - 1 }, (_, steps) => (own + 1 + steps) % count);
   const row = view.result ? sheet.rows.find(({ deal }) => deal === view.deal) : null;
-  const isCrowded = others.some((number) => spots.hands[number].flat().length + view.seats[number].hidden > 36 / others.length + 1);
+  const isCrowded = others.some((number) => sizeOf(view.seats[number]) > 36 / others.length + 1);
   const farKind = SMALL_SCREEN.matches || isCrowded ? "tile" : "face";
+  const nearKind = sizeOf(view.seats[own]) > (innerWidth < 501 ? 13 : SMALL_SCREEN.matches ? 17 : 32) ? "tile" : "face";
   byId("flights").replaceChildren();
   byId("table").className = `players-${count}${view.discards ? "" : " no-pile"}`;
+  byId("far").className = `of-${farKind}s`;
   byId("far").replaceChildren(...others.map((number) => seatNode(view, number, spots, row, farKind)));
-  byId("near").replaceChildren(seatNode(view, own, spots, row, "face", clickable ? "button" : "span"));
+  byId("near").replaceChildren(seatNode(view, own, spots, row, nearKind, clickable ? "button" : "span"));
   byId("caption").replaceChildren(...captionNodes(view, before, remark));
   byId("piles").replaceChildren(...pileNodes(view, spots, tag));
   showReceipt(view, row);
-  showMelds(view, spots, tag);
+  showMelds(view, spots, view.discards ? tag : "div");
   showHeading(view, sheet);
   showChoice(view);
   byId("moves").replaceChildren(...view.moves.map((move) => element("li", "", badge(move.seat), sentence(move.text))).reverse());

@@ -57,9 +57,8 @@ function cardName(card) {
 
 // `kind` is "face", or "tile" for only the rank and the suit. A joker shows the card that it stands for.
 function drawing(card, kind = "face") {
-  const [face, named] = card?.split("=") ?? [];
   const picture = shape("svg", { class: kind, role: "img", "aria-label": cardName(card) });
-  picture.append(shape("use", { href: !card ? "#face-hidden" : named ? `#${kind}-${face}-${named}` : `#${kind}-${face}` }));
+  picture.append(shape("use", { href: card ? `#${kind}-${card}` : "#face-hidden" }));
   return picture;
 }
 
