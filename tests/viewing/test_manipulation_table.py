@@ -192,6 +192,7 @@ def test_the_terminal_plays_several_cards_or_none():
         table.answer("play 8s Kc")
     assert "8s" in session.game.hand(0)
     assert "[7c 7d 7h] [7s~ 8s* 9s*]" in table.answer("play 9s, 8S")
+    assert "[7c 7d 7h 7s" in table.answer("undo") and "8s" in session.game.hand(0)
 
 
 def test_advice_knows_that_only_going_out_is_a_sure_win():

@@ -1,15 +1,12 @@
 """A person's game in the terminal."""
 
 import os
-from contextlib import suppress
 
 from rich.console import Console
 
 from rummy_agents._viewing.session import PlaySession
 from rummy_env._players import PlayerError
-from rummy_env._support.checks import InputError, require, whole_number
-from rummy_env._text.moves import read_legal_move
-from rummy_env.game import Game, episode_of
+from rummy_env._support.checks import InputError, whole_number
 from rummy_env.render._terminal import coloured
 from rummy_env.render._text import last_move, text_of
 from rummy_env.render._view import View, following
@@ -57,12 +54,14 @@ class _Table:
         if word == "new":
             self._shown = None
             return self.after(session.new_game())
+        if word == "undo":
+            session.take_back()
+            return self.after([])
         if not line:
             return self.after(session.deal() if session.waits_for == "deal" else [])
         if line.isdecimal() and len(line) < 9 and legal:
             line = str(legal[whole_number("A move's number", int(line), 1, len(legal)) - 1])
-        moves = _plays(session.game, rest) if word == "play" and legal else []
-        return self.after([view for move in moves or [line] for view in session.play(move)])
+        return self.after(session.play(line))
 
     def after(self, views: list[View]) -> str:
         """What has happened, the table, and the legal moves."""
@@ -70,18 +69,7 @@ class _Table:
         self._shown = following(self._shown, now) if self._shown else now
         moves = [f"{number:>3}) {move!s:16}" for number, move in enumerate(self._session.legal(), 1)]
         menu = ["".join(moves[start : start + 3]).rstrip() for start in range(0, len(moves), 3)]
+        menu += ["Or undo, to take back the cards of this turn"] * self._session.can_take_back
         return "\n".join(
             [*(last_move(view) for view in views if view.moves), "", text_of(self._shown), *menu]
         )
-
-
-def _plays(game: Game, text: str) -> list[str]:
-    """A move for each of these cards, if the text is cards. Unless all can be played, it raises."""
-    moves = []
-    with suppress(InputError):
-        moves = [f"play {card}" for card in episode_of(game).spec.parse_cards(text)]
-    trial = game.copy()
-    for move in moves:
-        require(trial.hands_played == game.hands_played, f"You cannot {move}: you have no card left")
-        trial.play(read_legal_move(episode_of(trial), move))
-    return moves
