@@ -12,7 +12,7 @@ from rummy_agents import evaluate, evaluate_task, load
 from rummy_agents._evaluation import duel
 from rummy_agents._evaluation.worst.turning_points import Decision, turning_point
 from rummy_agents._support.folders import locked
-from rummy_env import Game, GinRules, Rules
+from rummy_env import Game, GinRules, ManipulationRules, Rules
 from rummy_env.records import Record
 
 
@@ -60,8 +60,13 @@ class Moody:
         (lambda: dice, lambda: [dice, "expert"], Rules(players=3, deals=2, max_turns=40)),
         (lambda: dice, lambda: "expert", GinRules(target_score=40, hollywood=True)),
         (Moody, lambda: "greedy", GinRules()),
+        (
+            lambda: lambda _, masks: (np.random.rand(*masks.shape) * masks).argmax(axis=1),
+            lambda: "greedy",
+            ManipulationRules(deals=2),
+        ),
     ],
-    ids=["house bots", "sampling", "three in a match", "a game of gin", "an object"],
+    ids=["house bots", "sampling", "three in a match", "a game of gin", "an object", "manipulation"],
 )
 def test_the_records_are_the_hands_that_were_scored(agent, opponent, rules, monkeypatch):
     monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 2 * rules.players)
