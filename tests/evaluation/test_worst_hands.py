@@ -63,7 +63,7 @@ class Moody:
         (
             lambda: lambda _, masks: (np.random.rand(*masks.shape) * masks).argmax(axis=1),
             lambda: "greedy",
-            ManipulationRules(deals=2),
+            ManipulationRules(),
         ),
     ],
     ids=["house bots", "sampling", "three in a match", "a game of gin", "an object", "manipulation"],

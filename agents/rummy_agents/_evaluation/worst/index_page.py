@@ -42,7 +42,7 @@ def index_entry(found: Study, name: str) -> str:
         where += f". Hand {hand.number}" + ("" if found.is_forfeit else f" netted {_signed(hand.points)}")
     groups = spec_of(hand.end.rules).grouped(hand.end.hand(play.seat), hand.end.rules)
     left = "".join(f"<i>{''.join(map(_card, group))}</i>" for group in groups if group)
-    where += f". It ended after {hand.end.turn:,} turns"
+    where += ". It was blocked" if hand.end.is_blocked else f". It ended in turn {hand.end.turn + 1:,}"
     if result := hand.end.details.get("Result"):
         where += ": " + re.sub(r"player (\d)", lambda seat: found.record.names[int(seat[1])], result)
     return (
