@@ -58,9 +58,9 @@ def index_entry(found: Study, name: str) -> str:
 
 def _headline(found: Study) -> str:
     if point := found.turning_point:
-        return f"Step {found.step:,}: {point.decision.game.describe(point.decision.played)}"
+        return f"Move {found.step:,}: {point.decision.game.describe(point.decision.played)}"
     return (
-        f"Step {found.step:,}: {'an illegal move came next' if found.is_forfeit else 'the end of the hand'}"
+        f"Move {found.step:,}: {'an illegal move came next' if found.is_forfeit else 'the end of the hand'}"
     )
 
 
