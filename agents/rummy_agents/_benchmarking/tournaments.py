@@ -1,6 +1,7 @@
 """`tournament`: all against all, on the same duplicate deals."""
 
 import json
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -15,7 +16,7 @@ from rummy_agents._benchmarking.ratings import rate
 from rummy_agents._evaluation.duel import MAX_DEALS, Duel
 from rummy_agents._players.agent import Agent, AgentLike
 from rummy_agents._players.loading import describe, encoding_name, resolve
-from rummy_agents._support.clock import MOVE_LIMIT, Clock, OvertimeError, checked_seconds, running_clock
+from rummy_agents._support.clock import Clock, OvertimeError, checked_seconds, running_clock
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.folders import claimed
 from rummy_agents._support.progress import progress_bar
@@ -103,7 +104,7 @@ def tournament(
     fewer: Mapping[str, int] | None = None,
     sample: bool = False,
     out: PathLike | None = None,
-    move_limit: float = MOVE_LIMIT,
+    move_limit: float = math.inf,
     progress: bool = False,
 ) -> Tournament:
     """Play every agent against every other, and rate them. Ratings are relative to the first agent.

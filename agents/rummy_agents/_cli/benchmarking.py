@@ -1,5 +1,6 @@
 """`rummy tasks`, `compare`, `tune`, `tournament`, `exploit` and `plot`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,6 @@ from rummy_agents._cli.options import (
     print_result,
     working,
 )
-from rummy_agents._support.clock import MOVE_LIMIT
 from rummy_agents._support.text_tables import aligned
 from rummy_agents._support.yaml import parse_setting
 from rummy_env._support.stderr import tell
@@ -117,7 +117,7 @@ def tournament(
     seed: int = 0,
     sample: SampleOption = False,
     out: Annotated[Path | None, typer.Option(help="A new folder for CSV, JSON and a picture.")] = None,
-    move_limit: MoveLimitOption = MOVE_LIMIT,
+    move_limit: MoveLimitOption = math.inf,
     as_json: JsonOption = False,
 ) -> None:
     """Play all against all on duplicate deals, for a cross table and ratings."""
