@@ -8,12 +8,20 @@ class Chart {
   constructor(frames, sheet, valueNotes, goTo) {
     Object.assign(this, { frames, sheet, valueNotes, svg: byId("values") });
     byId("chart").hidden = !frames.some((frame) => frame.value);
-    const names = frames[0].view, noted = valueNotes.map((note, seat) => [note, seat]).filter(([note, seat]) => note && frames.some((frame) => frame.value?.seat === seat));
-    byId("value-notes").replaceChildren(...noted.map(([note, seat]) => element("span", "", "The value of ", who(names, seat), ` ${note}. `)));
+    this.showNotes();
     this.svg.addEventListener("pointermove", (event) => this.point(this.placeAt(event)));
     this.svg.addEventListener("pointerleave", () => this.point(this.at));
     this.svg.addEventListener("click", (event) => goTo(this.placeAt(event)));
     addEventListener("resize", () => this.show(this.at, true));
+  }
+
+  // Seats with the same note share it.
+  showNotes() {
+    const { view } = this.frames[0], valued = [...new Set(this.frames.flatMap(({ value }) => (value ? [value.seat] : [])))].sort();
+    for (const note of new Set(valued.map((seat) => this.valueNotes[seat]).filter(Boolean))) {
+      const names = valued.filter((seat) => this.valueNotes[seat] === note).flatMap((seat) => [" and ", who(view, seat)]).slice(1);
+      byId("value-notes").append(element("span", "", "The value of ", ...names, ` ${note}. `));
+    }
   }
 
   show(at, afresh = false) {
@@ -75,9 +83,9 @@ class Chart {
   // Names the move at `place`, and each seat's value after it. One that is older stands in grey.
   point(place) {
     const { view, step } = this.frames[place], move = view.moves.at(-1);
-    const figures = this.lines().map(({ seat, values, result }) => {
+    const lines = this.lines(), figures = lines.map(({ seat, values, result }) => {
       const [now, before] = values.filter((value) => value.place <= place).reverse(), name = [badge(seat), " "];
-      if (place === result?.place) return element("span", "value", ...name, "netted ", element("b", "", signed(result.points)));
+      if (place === result?.place) return element("span", "value", ...name, lines.length > 2 ? "" : "netted ", element("b", "", signed(result.points)));
       const digits = Math.abs(now?.points) < 1 && this.valueNotes[seat] ? 2 : 1;
       const node = element("span", now?.place === place ? "value" : "value stale", ...name, element("b", "", now ? signed(now.points, digits) : "\u2013"));
       if (now?.place !== place || !before) return node;
@@ -86,7 +94,7 @@ class Chart {
       return node;
     });
     const named = move ? [`Move ${step}: `, who(view, move.seat), " ", sentence(move.text)] : [`Deal ${view.deal}`];
-    const unit = this.valueNotes.some(Boolean) ? "Value" : "Value in points";
+    const unit = lines.some(({ result }) => result?.place === place) ? "Result" : this.valueNotes.some(Boolean) ? "Value" : "Value in points";
     byId("readout").replaceChildren(element("span", "named", ...named), element("span", "unit", unit), ...figures);
     byId("pointed")?.setAttribute("d", place === this.at ? "" : this.upright(place));
   }
