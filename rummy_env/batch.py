@@ -38,7 +38,7 @@ class Step:
     players: Numbers
     rewards: Floats  # (size, players)
     terminated: Flags  # The episode ended, and the table was dealt again.
-    blocked: Flags  # A hand ended with no winner.
+    blocked: Flags  # A hand ended blocked.
     scores: Numbers  # (size, players)
     final_observations: Floats | None = None  # With `final=True`: (finished tables, players, observation).
 

@@ -110,7 +110,7 @@ class Game:
 
     @property
     def is_blocked(self) -> bool:
-        """Whether the hand on the table has ended with no winner."""
+        """Whether the hand on the table has ended blocked: with no winner, except in Manipulation."""
         return bool(self._episode.table["blocked"])
 
     @property

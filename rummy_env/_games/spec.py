@@ -70,6 +70,7 @@ class GameSpec(ABC):
     phases: ClassVar[tuple[str, ...]]
     actions: ClassVar[ActionTable]
     bots: ClassVar[tuple[str, ...]]  # Versioned names, each at its number in compiled code.
+    blocked_hands_are_won: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self.table_type = record_type(self.fields)

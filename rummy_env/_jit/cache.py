@@ -11,7 +11,7 @@ import pickle
 import secrets
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -27,6 +27,9 @@ from numba.core.compiler import CompileResult
 
 # The parts of `rummy_env` that compiled code is made from. A name that is missing raises.
 SOURCES = ("_jit", "_engine", "_games", "actions.py", "cards.py")
+
+# What defines each symbol of `shared_code.py`. Machine code that names one cannot be loaded without it.
+SYMBOLS: dict[bytes, Callable[[], Any]] = {}
 
 # Numba's settings that change the machine code.
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "DEBUGINFO_DEFAULT")
@@ -46,8 +49,12 @@ class KernelCache(NullCache):
         except OSError:
             return None
         checksum, code = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
-        is_whole = checksum == hashlib.sha256(code).digest()
-        return CompileResult._rebuild(context, *pickle.loads(code)) if is_whole else None
+        if checksum != hashlib.sha256(code).digest():
+            return None
+        for symbol, define in SYMBOLS.items():
+            if symbol in code:
+                define()
+        return CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # It holds addresses that are valid in this process alone.

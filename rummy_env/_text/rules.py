@@ -90,7 +90,7 @@ def _manipulation(rules: ManipulationRules) -> list[str]:
         "To play is to add cards from your hand to the table, one at a time, and then to end the turn. All "
         "cards on the table may be rearranged freely, but at the end they must all be in melds.",
         "A joker may be any card. After the end of the turn you name it, and it then stays that card. Once "
-        "the real card is on the table, the joker is released: it must stay on the table, and is named again.",
+        "the real card is on the table, the joker is free: it must stay on the table, and is named again.",
         "When the stock is empty, you play or pass by ending the turn. If everyone passes, the hand is over.",
         "A hand counts 25 for a joker, 10 for a face card, 1 for an ace, and any other card's number. With 5 "
         "or less you may knock in place of ending the turn, which ends the hand. So does your last card.",

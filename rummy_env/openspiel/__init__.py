@@ -1,4 +1,4 @@
-"""Our games in OpenSpiel. After this import, `pyspiel.load_game` knows `rummy_v0` and `gin_rummy_v0`."""
+"""Our games in OpenSpiel. After this import, `pyspiel.load_game` knows each by its versioned name."""
 
 from rummy_env._support.checks import require_extra
 

@@ -1,6 +1,6 @@
 """Information-state strings: all that one seat has seen, in order."""
 
-from rummy_env._engine.table import copy_tables
+from rummy_env._engine.table import Table, copy_tables
 from rummy_env._games.episode import Entry, Episode
 
 
@@ -27,6 +27,7 @@ def recall(episode: Episode, seat: int, before: str | None = None) -> str:
             shown = episode.spec.shown(again.table if ended is None else ended[0], mover)
             lines[-1] += f", showing {' '.join(shown)}" * bool(shown)
         if ended is not None:
+            lines += _counted_hands(again, ended[0])
             lines.append(f"points {' '.join(map(str, ended['hand_net'][0, : episode.rules.players]))}")
             lines += [] if again.over else [_cards(again, seat)]
     return "\n".join(lines)
@@ -40,3 +41,13 @@ def _move(episode: Episode, entry: Entry, seat: int) -> str:
 def _cards(episode: Episode, seat: int) -> str:
     hand, pile = episode.spec.hand(episode.table, seat), episode.spec.discards(episode.table)
     return f"deal {episode.deal + 1}, hand {' '.join(hand)}, discards {' '.join(pile)}"
+
+
+def _counted_hands(episode: Episode, ended: Table) -> list[str]:
+    """The hands that lie wholly face up at the end."""
+    hands = [episode.spec.hand(ended, seat) for seat in range(episode.rules.players)]
+    return [
+        f"{seat} held {' '.join(hand)}"
+        for seat, hand in enumerate(hands)
+        if hand and hand == episode.spec.shown(ended, seat)
+    ]

@@ -10,10 +10,10 @@ import pytest
 
 from rummy_env import Batch, Game, InputError, Rules
 from rummy_env.game import episode_of
-from sample_games import for_some_rules, played
+from sample_games import for_all_rules, played
 
 
-@for_some_rules
+@for_all_rules
 def test_long_episodes_are_logged_whole_and_the_last_moves_are_those_of_the_history(rules):
     rules = replace(rules, deals=2)
     batch = Batch(rules, 3, seed=1, history=True)
@@ -45,17 +45,15 @@ def test_long_episodes_are_logged_whole_and_the_last_moves_are_those_of_the_hist
     assert (batch.last_moves(3)[0] == -1).all()
 
 
-@for_some_rules
+@for_all_rules
 def test_the_last_moves_hold_no_hidden_card(rules):
     game = played(rules, 14, seed=2)
     for seat in range(rules.players):
         batch = Batch.from_games([game, game.resample(seat, seed=1)], history=True)
         true, redealt = batch.last_moves(20, seat)
         assert np.array_equal(true, redealt)
-        from_stock = (true[:, 1] == 0) & (true[:, 0] > 0)
-        assert (true[from_stock, 2] == -1).all() and (
-            true[(true[:, 1] == 0) & (true[:, 0] == 0), 2] >= 0
-        ).all()
+        from_stock, own = true[:, 1] == game.actions.parse("draw stock"), true[:, 0] == 0
+        assert (true[from_stock & ~own, 2] == -1).all() and (true[from_stock & own, 2] >= 0).all()
 
 
 def test_the_last_moves_need_a_history_and_a_count():

@@ -12,7 +12,7 @@ from reference_rummy import melds_in
 from rummy_env import DECK, Card, Game, GinRules, IllegalMoveError, InputError, Rules, actions, make_rules
 from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import ACTIONS
-from sample_games import bot_move, for_both_games, for_some_rules, played
+from sample_games import bot_move, for_all_rules, for_every_game, played
 
 CLONES = {
     "copy": Game.copy,
@@ -75,7 +75,7 @@ def test_a_malformed_move_is_another_error_than_an_illegal_one(typed, cause):
     assert not isinstance(caught.value, IllegalMoveError)
 
 
-@for_both_games
+@for_every_game
 @pytest.mark.parametrize(
     "action",
     [-1, 513, 2**64, 10**5000, 1.0, float("nan"), True, np.True_, np.float32(1), None, [1], b"1"],
@@ -95,7 +95,7 @@ def test_numpy_s_integers_are_actions(action):
     assert game.history(0)[0].text == "draw discard"
 
 
-@for_some_rules
+@for_all_rules
 def test_a_move_after_the_end_is_refused(rules):
     game = played(rules, 10**6)
     assert game.is_over and game.legal_actions() == [] and issubclass(IllegalMoveError, ValueError)
@@ -115,7 +115,7 @@ def test_history_has_the_cards_that_the_player_saw():
     assert [move.card for move in game.history(1)] == [None, None, "2c"]
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.parametrize("clone", CLONES.values(), ids=CLONES)
 def test_a_copy_is_exact_and_independent(rules, clone):
     game = played(rules, 15)

@@ -1,4 +1,4 @@
-"""The one-seat Gymnasium environments of both games, single and vector."""
+"""The one-seat Gymnasium environments of every game, single and vector."""
 
 import copy
 import pickle
@@ -10,21 +10,26 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
-from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, ManipulationRules, Rules
 from rummy_env.records import Record
 from sample_games import (
     DISCARD_ACE,
     any_legal,
     bot_move,
     first_legal,
+    for_all_rules,
     for_both_copies,
     for_both_games,
-    for_some_rules,
+    for_every_game,
     payoffs,
     played,
 )
 
-IDS = {"rummy": "rummy_env:Rummy-v0", "gin": "rummy_env:GinRummy-v0"}
+IDS = {
+    "rummy": "rummy_env:Rummy-v0",
+    "gin": "rummy_env:GinRummy-v0",
+    "manipulation": "rummy_env:Manipulation-v0",
+}
 
 
 def make(rules, **keywords):
@@ -35,19 +40,19 @@ def make_vec(rules, size, **keywords):
     return gymnasium.make_vec(IDS[rules.game], num_envs=size, rules=rules, **keywords)
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.filterwarnings("ignore:An illegal action")
 def test_gymnasium_s_own_checks(rules):
     check_env(make(rules, opponent="expert").unwrapped, skip_render_check=True)
 
 
-@for_both_games
+@for_every_game
 def test_the_rules_fields_are_keywords(rules):
     for env in (gymnasium.make(IDS[rules.game], deals=3), gymnasium.make_vec(IDS[rules.game], 2, deals=3)):
         assert env.unwrapped.rules == type(rules)(deals=3)
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.parametrize("reward", ["points", "win"])
 @pytest.mark.parametrize("opponent", [["greedy", "random"], ["expert", first_legal]], ids=["bots", "mixed"])
 def test_the_single_environment_plays_as_table_0_and_is_paid_its_own_payoff(rules, reward, opponent):
@@ -108,7 +113,7 @@ def test_a_table_of_a_vector_depends_on_no_other():
         infos = few[4], many[4]
 
 
-@for_both_games
+@for_every_game
 def test_the_vector_form_works_under_gymnasium_s_wrappers_and_returns_fresh_arrays(rules):
     env, generator = RecordEpisodeStatistics(make_vec(rules, 8)), np.random.default_rng(0)
     result = env.reset(seed=0)
@@ -127,7 +132,7 @@ def test_the_vector_form_works_under_gymnasium_s_wrappers_and_returns_fresh_arra
     assert episodes > 8
 
 
-@for_some_rules
+@for_all_rules
 @for_both_copies
 @pytest.mark.parametrize("size", [None, 3])
 def test_a_copy_made_mid_hand_goes_on_alike_and_by_itself(rules, clone, size):
@@ -233,7 +238,9 @@ def test_bad_input(keywords, seed, cause):
             build().reset(seed=seed)
 
 
-@pytest.mark.parametrize("rules", [Rules(players=3, ace_high=True), GinRules(oklahoma=True)])
+@pytest.mark.parametrize(
+    "rules", [Rules(players=3, ace_high=True), GinRules(oklahoma=True), ManipulationRules(players=4)]
+)
 def test_a_spec_survives_json(rules):
     spec = gymnasium.envs.registration.EnvSpec.from_json(
         gymnasium.make("Rummy-v0", rules=rules).spec.to_json()

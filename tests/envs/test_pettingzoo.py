@@ -1,4 +1,4 @@
-"""The PettingZoo environments of both games."""
+"""The PettingZoo environments of every game."""
 
 import pickle
 from collections import Counter
@@ -10,20 +10,20 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo import test as checkers
 
-from rummy_env import Game, IllegalMoveError, InputError, Rules, gin_rummy_v0, rummy_v0
+from rummy_env import Game, IllegalMoveError, InputError, Rules, gin_rummy_v0, manipulation_v0, rummy_v0
 from sample_games import (
     DISCARD_ACE,
     bot_move,
+    for_all_rules,
     for_both_copies,
     for_both_games,
-    for_some_rules,
     mixed_move,
     payoffs,
     played,
     positions,
 )
 
-MODULES = {"rummy": rummy_v0, "gin": gin_rummy_v0}
+MODULES = {"rummy": rummy_v0, "gin": gin_rummy_v0, "manipulation": manipulation_v0}
 
 
 def make(rules, form="env", **keywords):
@@ -31,7 +31,7 @@ def make(rules, form="env", **keywords):
     return getattr(MODULES[rules.game], form)(**options, **keywords)
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask numpy array is all zeros")
 def test_pettingzoo_s_own_checks(rules):
     checkers.api_test(make(rules, illegal_action="raise"), num_cycles=300)
@@ -39,7 +39,7 @@ def test_pettingzoo_s_own_checks(rules):
     checkers.parallel_api_test(make(rules, "parallel_env", illegal_action="raise"), num_cycles=300)
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.filterwarnings("ignore:An illegal action")
 def test_pettingzoo_s_checks_that_step_without_masks(rules):
     checkers.parallel_seed_test(lambda: make(rules, "parallel_env"), num_cycles=30)
@@ -47,7 +47,7 @@ def test_pettingzoo_s_checks_that_step_without_masks(rules):
 
 
 @pytest.mark.skipif(not hasattr(pettingzoo, "register"), reason="PettingZoo has a registry from 1.27")
-@pytest.mark.parametrize("name", ["rummy_v0", "gin_rummy_v0"])
+@pytest.mark.parametrize("name", ["rummy_v0", "gin_rummy_v0", "manipulation_v0"])
 @pytest.mark.parametrize("form", ["aec", "parallel"])
 def test_the_registry(form, name):
     env = pettingzoo.make(form, name, deals=2)
@@ -63,7 +63,7 @@ def finish(env, seed=0):
     return shown
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.parametrize("reward", ["points", "win"])
 def test_every_way_to_add_up_rewards_gives_the_payoff(rules, reward):
     env, parallel = make(rules, reward=reward), make(rules, "parallel_env", reward=reward)
@@ -90,7 +90,7 @@ def test_every_way_to_add_up_rewards_gives_the_payoff(rules, reward):
     assert paid
 
 
-@for_some_rules
+@for_all_rules
 def test_no_agent_is_shown_anything_that_depends_on_hidden_cards(rules):
     env, parallel = make(rules), make(rules, "parallel_env")
 
@@ -110,7 +110,7 @@ def test_no_agent_is_shown_anything_that_depends_on_hidden_cards(rules):
             assert np.array_equal(aec["observation"], game.observe(seat))
 
 
-@for_some_rules
+@for_all_rules
 def test_options_survive_a_seed_and_an_unseeded_reset_goes_on(rules):
     env, other = make(rules), make(rules)
     deals = []
@@ -123,7 +123,7 @@ def test_options_survive_a_seed_and_an_unseeded_reset_goes_on(rules):
     assert list(deals[0]) == Game(rules, seed=4).stock
 
 
-@for_some_rules
+@for_all_rules
 @for_both_copies
 def test_a_copy_made_mid_hand_sees_the_same_shuffles_and_deals(rules, clone):
     env = make(rules, render_mode="ansi")

@@ -14,7 +14,14 @@ from rummy_agents import evaluate
 from rummy_env import Batch, IllegalMoveError, InputError, PlayerError, Rules, observation_slices
 from rummy_env._games import spec_of
 from rummy_env._players import HouseBot
-from sample_games import bot_move, first_legal, for_both_games, for_some_rules, played, positions
+from sample_games import (
+    bot_move,
+    first_legal,
+    for_all_rules,
+    for_every_game,
+    played,
+    positions,
+)
 
 THREE = Rules(players=3, max_turns=12)
 
@@ -37,7 +44,7 @@ class Actor:
         return self.answer(game)
 
 
-@for_both_games
+@for_every_game
 def test_one_behaviour_plays_alike_in_every_form(rules):
     as_text = Actor(lambda game: game.describe(game.legal_actions()[0]))
     expected = run(first_legal, rules)
@@ -46,7 +53,7 @@ def test_one_behaviour_plays_alike_in_every_form(rules):
     assert not np.array_equal(run("greedy", rules), expected)
 
 
-@for_both_games
+@for_every_game
 def test_a_bot_plays_alike_by_each_name_and_with_history(rules):
     expected = run("expert", rules)
     assert np.array_equal(run("expert-v0", rules), expected)
@@ -181,7 +188,7 @@ def test_a_step_that_an_opponent_cut_short_needs_a_reset(size):
     take_turns()
 
 
-@for_some_rules
+@for_all_rules
 def test_no_house_bot_s_move_depends_on_hidden_cards(rules):
     names, moves = spec_of(rules).bots, set()
     bots, twins = ([HouseBot(name, rules, seed=1) for name in names] for _ in range(2))
@@ -191,7 +198,9 @@ def test_no_house_bot_s_move_depends_on_hidden_cards(rules):
             chosen = [bot.act(game) for bot in bots]
             assert chosen == [bot.act(other) for bot in twins]
             moves.update(game.actions[action].verb for action in chosen)
-    assert moves >= {"draw", "meld", "discard"}
+    assert moves >= (
+        {"draw", "play", "name"} if rules.game == "manipulation" else {"draw", "meld", "discard"}
+    )
 
 
 def test_a_bot_has_no_move_in_a_finished_game():
@@ -236,7 +245,7 @@ def test_an_actor_that_cannot_be_copied_is_warned_of():
         assert np.array_equal(run(actor), run(first_legal))
 
 
-@for_both_games
+@for_every_game
 def test_a_batch_can_ask_any_player(rules):
     def starting(observations, masks, starts):
         seen.append(bool(starts[0]))

@@ -12,7 +12,13 @@ import pytest
 
 from rummy_env import Game, InputError, Rules
 from rummy_env._players import as_player
-from sample_games import DISCARD_ACE, bot_move, for_both_copies, for_both_games, for_some_rules
+from sample_games import (
+    DISCARD_ACE,
+    bot_move,
+    for_all_rules,
+    for_both_copies,
+    for_every_game,
+)
 
 pytest.importorskip("sb3_contrib")
 
@@ -32,13 +38,13 @@ def single(rules, **keywords):
     return gymnasium.make("rummy_env:Rummy-v0", rules=rules, **keywords).unwrapped
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.filterwarnings("ignore:An illegal action")
 def test_its_own_checker(rules):
     check_env(single(rules))
 
 
-@for_some_rules
+@for_all_rules
 def test_table_0_plays_as_the_single_environment_and_is_dealt_again_at_once(rules):
     env, vector = single(rules), RummyVecEnv(2, rules=rules, seed=3, illegal_action="raise")
     observation, observations = env.reset(seed=3)[0], vector.reset()
@@ -99,7 +105,7 @@ def test_an_illegal_action_forfeits_its_own_table():
     assert env.action_masks()[0].sum() == 2
 
 
-@for_both_games
+@for_every_game
 @pytest.mark.filterwarnings("ignore:The environment is already wrapped")
 def test_a_model_trains_under_the_usual_wrappers_and_then_plays_as_an_opponent(rules):
     env = RummyVecEnv(8, rules=rules, illegal_action="raise")
@@ -123,14 +129,15 @@ def test_a_model_that_does_not_fit_is_refused():
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_training_in_worker_processes_against_a_model(method, tmp_path):
+@pytest.mark.parametrize("game", ["rummy", "manipulation"])
+def test_training_in_worker_processes_against_a_model(game, method, tmp_path):
     if method not in get_all_start_methods():
         pytest.skip(f"This system cannot {method}")
     wide = {"net_arch": {"pi": [4096], "vf": []}, "ortho_init": False}  # Enough for torch to use its threads.
-    model = MaskablePPO("MlpPolicy", RummyVecEnv(2), **TINY | {"policy_kwargs": wide})
+    model = MaskablePPO("MlpPolicy", RummyVecEnv(2, game=game), **TINY | {"policy_kwargs": wide})
     model.save(tmp_path / "opponent.zip")
     script = Path(__file__).with_name("train_in_workers.py")
-    command = [sys.executable, script, method, tmp_path / "opponent.zip"]
+    command = [sys.executable, script, method, tmp_path / "opponent.zip", f"rummy_env:{game.title()}-v0"]
     environment = os.environ | {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900, check=False)
     assert (done.returncode, done.stdout.strip()) == (0, "128 steps"), done.stderr

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from rummy_env import Batch, Game, GinRules, InputError, Rules
-from sample_games import bot_move, first_legal, for_some_rules, payoffs, played
+from sample_games import bot_move, first_legal, for_all_rules, payoffs, played
 
 
-@for_some_rules
+@for_all_rules
 def test_worlds_differ_in_the_hidden_cards_alone_and_depend_on_none_of_them(rules):
     game, batch = played(rules, 13, seed=3), Batch(rules, 12, history=True)
     for seat in range(rules.players):
@@ -33,7 +33,7 @@ def test_several_games_share_the_tables_each_seen_by_its_mover():
     )
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.parametrize("reward", ["points", "win"])
 def test_playing_out_pays_what_the_bot_would_earn_move_by_move(rules, reward):
     batch = Batch(rules, 3, reward=reward, history=True)

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from rummy_env import Batch, GinRules, InputError, Rules, SeatTracker
 from rummy_env.envs.multi_agent import RummyAECEnv
 from rummy_env.sb3 import RummyVecEnv, SelfPlayCallback
-from sample_games import SOME_RULES, first_legal
+from sample_games import ALL_RULES, SOME_RULES, first_legal
 
 SHORT = Rules(players=3, max_turns=9)
 
@@ -222,6 +222,7 @@ def pettingzoo_transitions(rules, seed, actions, **keywords):
 
 CASES = [(rules, "ranked", "points") for rules in SOME_RULES.values()]
 CASES += [(Rules(players=5, deals=2, max_turns=25), "plain", "win"), (GinRules(), "cards", "points")]
+CASES += [(ALL_RULES["manipulation-match"], "plain", "points")]
 
 
 @pytest.mark.parametrize(("rules", "encoding", "reward"), CASES)

@@ -8,12 +8,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 if __name__ == "__main__":
-    method, path = sys.argv[1:]
+    method, path, name = sys.argv[1:]
     opponent = MaskablePPO.load(path)
     torch.ones(2**20).sum()  # Starts torch's thread pool, which does not survive a fork.
-    env = SubprocVecEnv(
-        [lambda: gymnasium.make("rummy_env:Rummy-v0", opponent=opponent, illegal_action="raise")], method
-    )
+    env = SubprocVecEnv([lambda: gymnasium.make(name, opponent=opponent, illegal_action="raise")], method)
     model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1).learn(128)
     env.close()
     print(model.num_timesteps, "steps")

@@ -11,6 +11,7 @@ import pytest
 from running_examples import assert_it_learned, assert_the_commands_take, command
 
 from rummy_agents import rllib
+from sample_games import for_each_game_and_encoding
 
 PROGRESS = re.compile(r"([\d,]+) steps: (\d+) runners, (\d+) restarted")
 EACH_ENCODING = pytest.mark.parametrize("encoding", ["plain", "cards", "ranked"])
@@ -30,11 +31,11 @@ def ray_never_starts_by_itself(monkeypatch):
 
 
 @pytest.mark.libraries
-@EACH_ENCODING
-@pytest.mark.parametrize("options", [{"players": 3, "deals": 2}, {"game": "gin"}])
-def test_the_module_plays_legally_and_each_seat_is_paid_once(options, encoding):
+@for_each_game_and_encoding
+def test_the_module_plays_legally_and_each_seat_is_paid_once(game, encoding):
     import torch
 
+    options = {"game": game} | ({} if game == "gin" else {"players": 3, "deals": 2})
     torch.manual_seed(0)
     env = rllib.RummyMultiAgentEnv({**options, "encoding": encoding, "illegal_action": "raise"})
     spaces = {

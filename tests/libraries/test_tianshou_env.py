@@ -10,13 +10,15 @@ from rummy_agents import load
 from rummy_agents.export import save_mlp
 from rummy_agents.tianshou import Critic, MaskedActor, RummyTianshouEnv
 from rummy_env import IllegalMoveError, InputError
+from rummy_env._games import GAMES
+from sample_games import for_each_game_and_encoding
 
 EACH_ENCODING = pytest.mark.parametrize("encoding", ["plain", "cards", "ranked"])
 
 
-@EACH_ENCODING
-@pytest.mark.parametrize(("game", "name"), [("rummy", "Rummy-v0"), ("gin", "GinRummy-v0")])
-def test_it_plays_the_gymnasium_episode_with_the_mask_inside_the_observation(game, name, encoding):
+@for_each_game_and_encoding
+def test_it_plays_the_gymnasium_episode_with_the_mask_inside_the_observation(game, encoding):
+    name = GAMES[game].gymnasium_id
     env, plain = (
         RummyTianshouEnv(game=game, encoding=encoding),
         gymnasium.make(name, opponent="expert", encoding=encoding),

@@ -8,6 +8,7 @@ import torch
 
 from rummy_env import InputError, rummy_v0
 from rummy_env.sb3 import RummyVecEnv
+from sample_games import for_each_game_and_encoding
 
 pytestmark = pytest.mark.libraries
 EACH_ENCODING = pytest.mark.parametrize("encoding", ["plain", "cards", "ranked"])
@@ -29,8 +30,7 @@ def first_legal(tensordict):
     return tensordict.set("action", tensordict["action_mask"].int().argmax(-1))
 
 
-@EACH_ENCODING
-@pytest.mark.parametrize("game", ["rummy", "gin"])
+@for_each_game_and_encoding
 def test_it_passes_torchrls_checker(game, encoding):
     from torchrl.envs import ActionMask, check_env_specs
 

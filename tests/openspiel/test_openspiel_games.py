@@ -17,7 +17,7 @@ from spiel_games import dealt, loaded, states
 
 from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules
 from rummy_env.render._view import CARD_IN_TEXT
-from sample_games import for_both_games, for_some_rules, payoffs
+from sample_games import for_all_rules, for_both_games, for_every_game, payoffs
 
 
 def sampler(seed):
@@ -38,13 +38,14 @@ def all_that_is_shown(state, seat):
         "gin_rummy_v0(encoding=ranked)",
         "rummy_v0(players=4,deals=2,max_turns=8)",
         "gin_rummy_v0(deals=2,max_turns=6)",
+        "manipulation_v0",
     ],
 )
 def test_openspiels_own_checks_pass(name):
     pyspiel.random_sim_test(pyspiel.load_game(name), num_sims=1, serialize=True, verbose=False)
 
 
-@for_some_rules
+@for_all_rules
 def test_the_parameters_are_the_fields_of_the_rules(rules):
     game = loaded(rules)
     assert game.rules == rules == pyspiel.load_game(str(game)).rules
@@ -52,11 +53,11 @@ def test_the_parameters_are_the_fields_of_the_rules(rules):
         "encoding",
         *(field.name for field in fields(rules)),
     }
-    assert game.get_type().max_num_players == (2 if rules.game == "gin" else 6)
+    assert game.get_type().max_num_players == {"rummy": 6, "gin": 2, "manipulation": 5}[rules.game]
     assert not game.get_type().provides_information_state_tensor
 
 
-@for_some_rules
+@for_all_rules
 def test_a_state_follows_the_game_of_its_seed(rules):
     ours = Game(rules, seed=258)
     for state in states(rules, seed=258):
@@ -94,7 +95,7 @@ def test_ismcts_plays_a_match(rules, use_observation_string):
     assert state.game.hands_played == 2
 
 
-@for_some_rules
+@for_all_rules
 def test_a_resampled_state_shows_its_seat_the_same_and_holds_other_cards(rules):
     differed = set()
     for number, state in enumerate(states(rules)):
@@ -108,7 +109,7 @@ def test_a_resampled_state_shows_its_seat_the_same_and_holds_other_cards(rules):
     assert True in differed
 
 
-@for_both_games
+@for_every_game
 def test_nothing_of_the_true_cards_is_left_in_a_resampled_state(rules):
     """Two worlds that differ only in hidden cards give the same bytes, so neither can be told from them."""
     *_, state = states(rules, moves=9)
@@ -134,14 +135,15 @@ def test_a_seats_string_names_exactly_the_cards_that_it_saw(rules):
     assert game.melds and len(seen) < 52
 
 
-@for_some_rules
+@for_all_rules
 def test_a_seat_forgets_nothing_even_after_a_resample(rules):
     before, hands = "", 0
     for state in states(rules):
         string = state.information_state_string(1)
         assert string.startswith(before) and string != before
         if not before or (state.game.hands_played > hands and not state.is_terminal()):
-            assert string.endswith(f"hand {' '.join(state.game.hand(1))}, discards {state.game.discards[0]}")
+            hand, pile = " ".join(state.game.hand(1)), " ".join(state.game.discards)
+            assert string.endswith(f"hand {hand}, discards {pile}")
         before, hands = string, state.game.hands_played
     *_, state = states(rules, moves=5)
     world = state.resample_from_infostate(1, sampler(0))

@@ -4,8 +4,9 @@ It shares no code with the engine. Cards are texts, and the only thing that it i
 """
 
 import functools
+import time
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, count, product
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
@@ -167,15 +168,17 @@ class Reference:
         self.points[winner] -= sum(self.points)
 
 
-def in_lockstep(game, choose, check=lambda reference: True):
-    """Play one hand on both. Where `check` says so, compare the masks, and yield the reference."""
-    reference, deal = Reference(game), game.hands_played
+def in_lockstep(game, choose, every=1):
+    """Play one hand on both. Compare every so many masks, and yield the reference with its `seconds`."""
+    reference, deal, steps = Reference(game), game.hands_played, count()
     while game.hands_played == deal:
         assert reference.points is None
         assert (game.player, game.stock) == (reference.player, reference.stock)
         assert sorted(game.hand(game.player)) == sorted(reference.hands[game.player])
-        if check(reference):
-            assert set(map(game.describe, game.legal_actions())) == reference.legal(), game.to_json()
+        if next(steps) % every == 0:
+            start, legal = time.thread_time(), reference.legal()
+            reference.seconds = time.thread_time() - start
+            assert set(map(game.describe, game.legal_actions())) == legal, game.to_json()
             yield reference
         move = game.describe(choose(game))
         game.play(move)

@@ -34,6 +34,10 @@ OPTIONS = {
         {"oklahoma": True, "spades_double": True, "target_score": 60},
         {"hollywood": True, "knock_limit": 5, "target_score": 50, "max_turns": 40},
     ],
+    "manipulation": [
+        {},
+        {"players": 3, "ace_high": False, "undercut_bonus": 20, "target_score": 60, "deals": 2},
+    ],
 }
 
 

@@ -1,4 +1,4 @@
-"""Rules and positions for tests that serve both games."""
+"""Rules and positions for tests that serve several games."""
 
 import copy
 import pickle
@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from rummy_env import Game, GinRules, Rules
+from rummy_env import Game, GinRules, ManipulationRules, Rules
+from rummy_env._games import GAMES
 from rummy_env._players import as_player
 from rummy_env.actions import DISCARD
 from rummy_env.records import Record
@@ -22,6 +23,19 @@ BASIC_RULES = {
 SOME_RULES = BASIC_RULES | {"gin": GinRules(), "gin-match": GinRules(oklahoma=True, target_score=40, deals=3)}
 for_some_rules = pytest.mark.parametrize("rules", SOME_RULES.values(), ids=SOME_RULES)
 for_both_games = pytest.mark.parametrize("rules", [Rules(), GinRules()], ids=["rummy", "gin"])
+# Those have one deck and a pile, and so every encoding. These add Manipulation.
+ALL_RULES = SOME_RULES | {
+    "manipulation": ManipulationRules(),
+    "manipulation-match": ManipulationRules(players=3, ace_high=False, target_score=100, deals=2),
+}
+for_all_rules = pytest.mark.parametrize("rules", ALL_RULES.values(), ids=ALL_RULES)
+for_every_game = pytest.mark.parametrize(
+    "rules", [Rules(), GinRules(), ManipulationRules()], ids=["rummy", "gin", "manipulation"]
+)
+for_each_game_and_encoding = pytest.mark.parametrize(
+    ("game", "encoding"),
+    [(game, name) for game, spec in GAMES.items() for name in ("plain", *spec.encodings)],
+)
 for_both_copies = pytest.mark.parametrize(
     "clone", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))], ids=["deepcopy", "pickle"]
 )

@@ -7,7 +7,7 @@ from rummy_agents._evaluation.duel import Duel, Evaluation, run_duel
 from rummy_agents._players.agent import AgentLike
 from rummy_env._support.checks import one_of
 from rummy_env._support.files import PathLike
-from rummy_env.rules import BaseRules, GinRules, Rules
+from rummy_env.rules import BaseRules, GinRules, ManipulationRules, Rules
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ _TASKS = (
     Task("rummy-four-small-v0", Rules(players=4), "points", ("greedy-v0",), 200_000, 1_000),
     Task("rummy-match-small-v0", Rules(target_score=50), "win", ("greedy-v0",), 200_000, 500),
     Task("gin-small-v0", GinRules(), "points", ("greedy-v0",), 200_000, 2_000),
+    Task("manipulation-greedy-v0", ManipulationRules(), "points", ("greedy-v0",), 500_000, 5_000),
 )
 TASKS = MappingProxyType({task.name: task for task in _TASKS})
 

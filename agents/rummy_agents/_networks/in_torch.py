@@ -82,8 +82,8 @@ class CardNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self._rules = rules = rules_or_default(rules)
+        self._input_size = encoding_of(rules, "cards").observation_size  # It refuses a game that has none.
         self._moves = move_cards(spec_of(rules).actions)
-        self._input_size = encoding_of(rules, "cards").observation_size
         card = whole_number("card_width", card_width, 1, MAX_WIDTH)
         context = whole_number("context_width", context_width, 1, MAX_WIDTH)
         linear = partial(_linear, generator)

@@ -66,6 +66,8 @@ def load(
     if re.search(r"[/\\]|\.(zip|safetensors)$", text):
         where = "" if Path(path).is_absolute() else f" in {Path.cwd()}"
         raise InputError(f"There is no file or folder {text!r}{where}")
+    if text.lower().startswith("champion") and not shipped:
+        raise InputError(f"No champion ships for {rules.game}: its strongest agent is {strongest(rules)}")
     names = [name for name in (*bots, "search", *shipped) if "-v" not in name]
     raise unknown("agent", text, names, "; or a run folder, a weights file, a .zip or file.py:attribute")
 

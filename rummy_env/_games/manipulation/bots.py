@@ -42,11 +42,22 @@ def greedy_move(table: Table) -> int:
 
 @compiled
 def expert_move(table: Table) -> int:
+    """Draw until the hand can finish, since every card on the table helps the rivals too."""
     if table.phase == NAME:
         return _safest_name(table)
-    if is_legal(table, DRAW_STOCK) and table.least_left > KNOCK_LIMIT:
-        return DRAW_STOCK
-    return greedy_move(table)
+    finishes = table.least_left == 0 or (table.least_left <= KNOCK_LIMIT and _is_worth_a_knock(table))
+    return DRAW_STOCK if is_legal(table, DRAW_STOCK) and not finishes else greedy_move(table)
+
+
+@compiled
+def _is_worth_a_knock(table: Table) -> bool:
+    """Whether it should earn more than going out would add. If not, the hand had better draw on for that."""
+    cards = points = 0
+    for face in range(FACES):
+        cards += unseen(table, table.player, face)
+        points += unseen(table, table.player, face) * POINTS[face]
+    rivals_count = (cards - table.stock_size) * points / cards / (table.players - 1)
+    return rivals_count - table.least_left > table.going_out_bonus
 
 
 @compiled
@@ -60,12 +71,12 @@ def _dearest(cards: Faces) -> int:
 
 @compiled
 def _safest_name(table: Table) -> int:
-    """A name that the others are least likely to release, and then one that the bot can release itself."""
+    """A name that the rivals are least likely to release, and then one that the bot can release itself."""
     best, least_risk = 0, 100
     for face in range(JOKER):
         risk = 2 * unseen(table, table.player, face) - (table.hands[table.player, face] > 0)
         if table.on_table[face]:
-            risk = 10
+            risk = 10  # Anyone may take it at once.
         if is_legal(table, FIRST_NAME + face) and risk < least_risk:
             best, least_risk = face, risk
     return FIRST_NAME + best

@@ -19,10 +19,16 @@ from rummy_env._games.manipulation.state import (
 )
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import stack_array
+from rummy_env._jit.shared_code import compiled_once
 
 
 @interface.implements(interface.list_moves, TABLE)
 def list_moves(table: Table) -> None:
+    _list_moves(table)
+
+
+@compiled_once(TABLE)
+def _list_moves(table: Table) -> None:
     search = stack_array(SEARCHES, 1)[0]
     table.divides, table.playable, table.least_left, table.finishing = True, 0, CANNOT_FINISH, 0
     if table.phase == DRAW:

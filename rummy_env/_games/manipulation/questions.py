@@ -9,7 +9,6 @@ from rummy_env._games.manipulation.solver import FREE, KEPT_POINTS, STEPS, USED_
 from rummy_env._games.manipulation.state import (
     CANNOT_FINISH,
     JOKER,
-    KNOCK_LIMIT,
     POINTS,
     UNNAMED,
     Counts,
@@ -91,7 +90,7 @@ def playable_cards(search: Search, table: Table, hand: Counts) -> Faces:
         held |= (hand[face] > 0) << face
     for released in range(1 << table.on_table[JOKER]):
         due = _pose_turn(search, table, hand, released)
-        if due == IMPOSSIBLE or (due and not find(search, 0, 0, 0)):
+        if due == IMPOSSIBLE or (due & ~playable and not find(search, 0, 0, 0)):
             continue
         playable |= due
         while held & ~playable and find(search, held & ~playable, 0, 0):
@@ -109,12 +108,15 @@ def best_finish(search: Search, table: Table, hand: Counts, playable: Faces) -> 
     for face in range(len(hand)):
         stuck += hand[face] * POINTS[face] * (not playable >> face & 1)
     least, cards = CANNOT_FINISH, 0
-    for released in range((stuck <= KNOCK_LIMIT) << table.on_table[JOKER]):
+    for released in range(1 << table.on_table[JOKER]):
+        if stuck >= least:
+            break
         due = _pose_turn(search, table, hand, released)
         search.least_jokers, search.pays_for = search.most_jokers, KEPT_POINTS
-        while due != IMPOSSIBLE and least > stuck and find(search, 0, 0, least - 1):
-            least -= 1 + search.budget
-            cards = search.cards | due | (hand[JOKER] > 0) << JOKER
+        for points in range(stuck, 0 if due == IMPOSSIBLE else least):
+            if find(search, 0, 0, points):
+                least, cards = points, search.cards | due | (hand[JOKER] > 0) << JOKER
+                break
     return least, cards
 
 

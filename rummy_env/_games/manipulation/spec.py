@@ -33,6 +33,7 @@ class Manipulation(GameSpec):
     phases = state.PHASES
     actions = MANIPULATION_ACTIONS
     bots = bots.NAMES
+    blocked_hands_are_won = True
 
     def hand(self, table: Table, player: int) -> list[Card]:
         return positions.cards_of(table["hands"][player])
@@ -160,7 +161,7 @@ def _loose_places(table: Table) -> range:
 def _result(table: Table) -> str:
     counts = ", ".join(map(str, table.hand_counts[: table.players]))
     if table.blocked:
-        return f"nobody could or would play, and player {table.winner} won the count of {counts}"
+        return f"everyone passed and player {table.winner} was lowest, with counts of {counts}"
     if table.knocker == NOBODY:
         return f"player {table.winner} went out, with counts of {counts}"
     undercut = f" and player {table.winner} undercut" * int(table.winner != table.knocker)

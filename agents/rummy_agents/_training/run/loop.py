@@ -19,7 +19,7 @@ from rummy_agents._training.run.logs import Logs
 from rummy_agents._training.run.report import Run, make_report
 from rummy_agents._training.run.stopping import Stopped, resume_command, watched_signals
 from rummy_agents._training.trainer import Trainer
-from rummy_env._games import POINTS_A_REWARD
+from rummy_env._games import POINTS_A_REWARD, spec_of
 
 CHECKPOINTS = "checkpoints"
 CURVE_PICTURE = "curve.png"
@@ -27,7 +27,8 @@ CURVE_PICTURE = "curve.png"
 
 def merit(result: Evaluation, config: Config) -> float:
     """What the run is trained for, by which its best weights are chosen."""
-    won_less_lost = 2 * result.win_rate + result.blocked_rate - 1
+    drawn = 0 if spec_of(config.main_rules).blocked_hands_are_won else result.blocked_rate
+    won_less_lost = 2 * result.win_rate + drawn - 1
     if config.reward == "points":
         return result.points_per_hand + POINTS_A_REWARD * config.ppo.win_bonus * won_less_lost
     return won_less_lost if result.match_win_rate is None else result.match_win_rate

@@ -1,0 +1,84 @@
+"""Saved games and records of Manipulation, and its seeded play, which never changes."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from manipulation_games import arrangement, legal, position, reopened
+from playthroughs import cases, recorded
+from rummy_env import Game, InputError, ManipulationRules
+from rummy_env.records import Record
+from sample_games import ALL_RULES, positions
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+CASES = cases("manipulation")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_manipulation_v0_plays_as_recorded(name):
+    assert CASES.keys() == recorded("manipulation").keys()
+    assert CASES[name]() == recorded("manipulation")[name]
+
+
+@pytest.mark.parametrize("name", ["manipulation", "manipulation-match"])
+def test_a_game_saved_at_any_step_opens_as_it_was(name):
+    for game in positions(ALL_RULES[name], seed=5):
+        again = reopened(game)
+        assert (again.state() == game.state()).all() and again.legal_actions() == game.legal_actions()
+    assert reopened(game).details == game.details
+
+
+def test_the_samples_open():
+    game = Game.from_json((SAMPLES / "manipulation-game-v1.json").read_bytes())
+    assert (game.rules, game.history(0)[0].card) == (ManipulationRules(players=3, target_score=150), "Jo")
+    assert arrangement(game).startswith("5h 6h 7h") and legal(game) == {"name Kh", "name Ks"}
+    record = Record.load(SAMPLES / "manipulation-record-v1.json")
+    assert record.end().is_over and (record.names, record.end().scores) == (
+        ("expert-v0", "greedy-v0"),
+        [64, 0],
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ({"hands": ["Kc Kd"]}, "hands needs 2 entries"),
+        ({"hands": ["Kc", "2s 3s"]}, "missing: Kd"),
+        ({"hands": ["Kc Kd Kd", "2s 3s"]}, "more than one Kd"),
+        ({"hands": ["Kc Kd", 7]}, "not a row of cards"),
+        ({"hands": ["Kc Kd 2s 3s", ""]}, "player 1 holds no card"),
+        ({"hands": ["Kc 2s", "Kd 3s"], "phase": 0}, "past its first draw"),
+        ({"typed_melds": [[2, "5h 6h Jo=7h"]]}, "an owner must be"),
+        ({"typed_melds": [[0, "5h 6h Jo"]]}, "needs a name"),
+        ({"typed_melds": 3}, "typed_melds is not a list"),
+        ({"played": [[0, "7h", "7h ?"]] * 200}, "played is not a list of up to 106"),
+        ({"played": [[0, "7h Kc", "7h ?"]]}, "not a card"),
+        ({"played": [[0, "7h", "7h"]]}, "names are not 2 cards"),
+        ({"joker_names": "? Kd"}, "not on the table has a name"),
+        ({"joker_names": "Jo ?"}, "not a card"),
+        ({"joker_names": "2c ?"}, "no legal move"),
+        ({"joker_names": "2c ?", "plays": 0}, "does not divide"),
+        ({"joker_names": "8h ?", "phase": 2}, "no joker to name"),
+        ({"plays": 0}, "has no name"),
+        ({"plays": 2}, "not on the table"),
+        ({"draws": 0}, "first draw is missing"),
+        ({"draws": 3}, "draws must be"),
+        ({"passes": 1}, "too many passes"),
+        ({"knocker": 0}, "the knocker is wrong"),
+        ({"winner": 1}, "the winner is wrong"),
+        ({"over": True, "hand_over": True, "knocker": 0}, "above the knock limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_position_names_its_cause(damage, cause):
+    with pytest.raises(InputError, match=cause):
+        reopened(position("5h 6h Jo=7h", "7h Kc Kd", "play 7h", others=["2s 3s"]), **damage)
+
+
+def test_an_earlier_move_cannot_have_drawn_a_named_joker():
+    document = json.loads(position("", "2c Jo").resample(0, 0).to_json())
+    assert Game.from_json(json.dumps(document)).history(0)[0].card == "Jo"
+    document["earlier_moves"][0][3] = "Jo=7h"
+    with pytest.raises(InputError, match="cannot be drawn"):
+        Game.from_json(json.dumps(document))
