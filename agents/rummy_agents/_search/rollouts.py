@@ -22,7 +22,7 @@ _TABLES_AT_ONCE = 2048
 
 # Work is counted and not timed, so that it is the same on every machine. A unit is about a microsecond.
 _MOVE_WORK = 2
-_SOLVED_MOVE_WORK = (100, 700)  # Manipulation solves each position: at two players, and with two decks.
+_SOLVED_MOVE_WORK = (80, 500)  # Manipulation solves each position: at two players, and with two decks.
 _POLICY_MOVE_WORK = 25
 _POLICY_CALL_WORK = 250
 
