@@ -1,4 +1,4 @@
-# Two players of Manipulation, with an MLP on the plain observation. It imitates `expert`, and then plays for itself.
+# Two players of Manipulation: an MLP on the plain observation imitates `expert`, and then learns by PPO.
 rules: {game: manipulation}
 steps: 3e5
 tables: 256

@@ -50,7 +50,7 @@ def read_move(episode: Episode, text: str) -> int:
         raise IllegalMoveError(f"You cannot {' '.join((verb, *cards))}: {reasons}")
     if len(legal) > 1:
         require(cards, "Say which card to draw, like 'draw stock' or 'draw discard'")
-        raise InputError(f"{cards[0]} fits both a set and a run: choose which")
+        raise InputError(f"{cards[0]} fits both a set and a run: choose which, as in 'layoff {cards[0]} run'")
     return legal[0]
 
 
