@@ -16,7 +16,7 @@ from rummy_agents._benchmarking import tasks
 from rummy_agents._benchmarking.comparing import pictures, processes, report
 from rummy_agents._benchmarking.comparing.outcome import Outcome
 from rummy_agents._benchmarking.comparing.plan import plan_jobs
-from rummy_agents._benchmarking.comparing.reference import reference_folder, reference_runs
+from rummy_agents._benchmarking.comparing.reference import reference_runs
 from rummy_agents._benchmarking.suites import SUITES, anchor_scores
 from rummy_agents._support.text_tables import latex
 from rummy_env import InputError
@@ -77,10 +77,10 @@ def test_scores_are_normalised_and_aggregated_over_the_seeds_that_finished_every
         compare({"task": "gin-small-v0"}, "c", learners=learners)
 
 
-@pytest.mark.parametrize("task", sorted(path.stem for path in reference_folder().iterdir()))
+@pytest.mark.parametrize("task", ["rummy-greedy-v0", *SUITE])
 def test_the_reference_runs_are_those_of_the_baselines(task):
     runs = reference_runs(task)
-    planned = plan_jobs("baselines", None, {"task": task, "seeds": len(runs) // 4})
+    planned = plan_jobs("baselines", None, {"task": task})
     planned.sort(key=lambda job: (job.seed, job.algorithm))
     for run, job in zip(runs, planned, strict=True):
         assert {key: getattr(run, key) for key in job.identity} == job.identity

@@ -64,8 +64,9 @@ def compare(
         advice = "for the tuned baselines, choose another --out"
         warnings.warn(f"{folder} goes on under {UNTUNED}, with which it was begun: {advice}", stacklevel=2)
         jobs = plan_jobs(UNTUNED, learners, overrides or {})
+    order = list(dict.fromkeys(job.algorithm for job in jobs))
     jobs, shipped = with_reference(jobs) if flag("reference", reference) else (jobs, [])
-    order = list(dict.fromkeys(run.algorithm for run in (*shipped, *jobs)))  # type: ignore[attr-defined]
+    order += dict.fromkeys(run.algorithm for run in shipped if run.algorithm not in order)
     for task in tasks if is_suite else ():
         anchor_scores(task)  # A task that cannot be normalised is refused before any run.
 

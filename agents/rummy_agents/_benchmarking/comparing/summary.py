@@ -75,8 +75,9 @@ class Comparison:
 
     def _title(self) -> str:
         made = sum(run.get("source", HERE) == HERE for run in self.runs)
-        shipped = f", beside {len(self.runs) - made} reference runs" if made < len(self.runs) else ""
-        count = f"{made} of {made + len(self.failures)} runs finished{shipped}"
+        planned, shipped = made + len(self.failures), len(self.runs) - made
+        counts = [f"{made} of {planned} runs finished"] if planned or not shipped else []
+        count = ", beside ".join(counts + [f"{shipped} reference runs"] * bool(shipped))
         return readable(f"{self.task}: {count}, in {self.path}")
 
 
