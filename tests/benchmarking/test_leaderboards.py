@@ -13,6 +13,7 @@ import pytest
 
 from rummy_agents import TASKS, evaluate_task, leaderboard
 from rummy_agents._benchmarking.contest import entrants, supervising
+from rummy_agents._benchmarking.contest.seat import _FilesRead
 from rummy_agents._evaluation.duel import Duel
 from rummy_agents._support.neighbours import put_in_force
 from rummy_env import GinRules, InputError, ManipulationRules, Rules
@@ -153,3 +154,10 @@ def test_a_mistake_gets_one_line_before_any_work(words, task, cause, refusal):
     Path("task.yaml").write_text(task)
     assert cause in refusal("leaderboard", *words.split(), "--task", "task.yaml")
     assert not Path("runs").exists()
+
+
+def test_weights_that_compiled_code_opens_count_among_an_agent_s_files():
+    Path("alice").mkdir()
+    Path("alice/w.safetensors").write_bytes(b"weights")
+    hashes = _FilesRead([Path.cwd(), Path("alice").absolute()]).hashes()
+    assert hashes == {str(Path("alice/w.safetensors")): hashlib.sha256(b"weights").hexdigest()}

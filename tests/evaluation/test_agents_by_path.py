@@ -65,3 +65,10 @@ def test_a_bot_in_a_folder_above_the_libraries_leaves_them_in_place(monkeypatch)
     put_in_force(None)
     assert str(libraries) in sys.path
     assert "utils" not in sys.modules
+
+
+def test_one_of_our_networks_in_a_file_draws_its_moves_on_request():
+    Path("champ.py").write_text("import rummy_agents\npolicy = rummy_agents.load('champion-v0')")
+    best, drawn = (evaluate("champ.py:policy", "greedy", deals=20, sample=x) for x in (False, True))
+    assert (best.agent["moves"], drawn.agent["moves"]) == ("best", "sampled")
+    assert best.points_per_hand != drawn.points_per_hand

@@ -204,6 +204,8 @@ def test_the_command_lists_mistakes_and_prints_the_format_of_the_sample(rummy):
     assert status == 0 and output.splitlines()[-1].split()[:6] == ["1", "2", "0", "discard", "5c", "knock"]
     output = rummy("review", "hand.json", "expert-v0", "--effort", "0.1", "--json")[1]
     assert json.loads(output) == json.loads((SAMPLES / "review-v1.json").read_text("utf-8"))
+    named = Record(BLUNDERS["breaks up gin"], ["a\x1b[2Jb", "Bob"])
+    assert "a?[2Jb" in str(review(named, "expert", effort=BRIEF))
     assert "&lt;b&gt;Ann" in review("hand.json", "expert", effort=BRIEF)._repr_html_()
 
 

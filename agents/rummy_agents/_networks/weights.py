@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -126,6 +128,7 @@ def write_tensors(path: Path, tensors: dict[str, Any], header: dict[str, Any]) -
 
 def read_tensors(path: Path, form: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The tensors of one of our files, and its header less the format and version."""
+    sys.audit("open", str(path), "r", os.O_RDONLY)  # As Python's `open` would, for a leaderboard's hashes.
     try:
         with safetensors.safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(_HEADER_KEY)

@@ -27,7 +27,7 @@ class ExternalAgent(Player):
 
     def drawing(self, rules: BaseRules, seed: int) -> "ExternalAgent":
         """For a live model, a twin that draws its moves."""
-        if self.sample is not False:
+        if not isinstance(self._policy, ModelPolicy):
             return self
         twin = ExternalAgent(_DrawnMoves(self._policy, seed), rules, self.name)
         twin.version = self.version

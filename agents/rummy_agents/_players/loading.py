@@ -58,7 +58,7 @@ def load(
             require_searchable(rules)
             return Search(seed=seed) if search[1] is None else Search(int(search[1]), seed)
     if source := split_source(text):
-        return resolve(_FileAgent(*source, rules, text), rules, seed, sample)
+        return resolve(_FileAgent(*source, rules, text, seed, sample), rules, seed, sample)
     if exists:
         return _learned(Path(path), readable(text), rules, seed, sample)
     if re.search(r":[^\W\d][\w.]*$", text) and not text.startswith("search:"):
@@ -186,11 +186,17 @@ def strongest(rules: BaseRules) -> str:
 class _FileAgent(_ImportedAgent):
     """Its version is its file's hash. No other process could import it by name, so it pickles as its path."""
 
-    def __init__(self, file: str, attribute: str, rules: BaseRules, spec: str) -> None:
+    def __init__(
+        self, file: str, attribute: str, rules: BaseRules, spec: str, seed: int, sample: bool
+    ) -> None:
         found, folder, sha256 = import_source(file, attribute)
-        super().__init__(_instance(found, spec), rules, spec, folder)
+        player = _instance(found, spec)
+        learned = resolve(player, rules, seed, sample) if isinstance(player, LearnedAgent) else None
+        super().__init__(learned or player, rules, spec, folder)
+        if isinstance(learned, LearnedAgent):
+            self.sample = learned.sample
         self.version = f"sha256:{sha256}"
-        self._arguments = str(Path(file).expanduser().absolute()), attribute, rules, spec
+        self._arguments = str(Path(file).expanduser().absolute()), attribute, rules, spec, seed, sample
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments

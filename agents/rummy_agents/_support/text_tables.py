@@ -22,9 +22,10 @@ _LATEX = (
 
 
 def aligned(table: TextTable) -> str:
-    """Figures line up on the right, and words on the left."""
+    """Figures line up on the right, and words on the left. No name can send a terminal a command."""
     columns = []
-    for column in zip(*table, strict=True):
+    for cells in zip(*table, strict=True):
+        column = ["".join(letter if letter.isprintable() else "?" for letter in cell) for cell in cells]
         pad = str.rjust if _has_figures(column) else str.ljust
         columns.append([pad(cell, max(map(len, column))) for cell in column])
     return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))

@@ -7,6 +7,7 @@ import sys
 import time
 import traceback
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from rummy_env._support.files import owning, write_atomically
 from rummy_env._support.seeds import derive_seed
 
 POSITION = "position.json"
+_OPENED_BY_COMPILED_CODE = ("safetensors", "onnx", "pt", "pth", "h5")  # Python's audit hooks miss these.
 
 
 class Terms(NamedTuple):
@@ -85,6 +87,8 @@ class _FilesRead:
     def hashes(self) -> dict[str, str | None]:
         """By their paths from the working folder, where they lie within it."""
         found = {}
+        for folder, ending in product(self._folders[1:], _OPENED_BY_COMPILED_CODE):
+            self._paths.update(map(str, folder.glob(f"*.{ending}")))
         for name in sorted(self._paths):
             with suppress(ValueError):  # Python may have read only a module's compiled copy.
                 name = importlib.util.source_from_cache(name)

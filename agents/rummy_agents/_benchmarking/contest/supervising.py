@@ -106,6 +106,11 @@ class _Seat:
         self._report.unlink(missing_ok=True)
 
     def _cut_log(self) -> None:
-        with suppress(OSError):
-            if self._log.stat().st_size > _LONGEST_LOG:
-                os.truncate(self._log, _LONGEST_LOG)
+        """Its start stays, and its end, which has any traceback."""
+        with suppress(OSError), self._log.open("r+b") as log:
+            if log.seek(0, os.SEEK_END) > _LONGEST_LOG:
+                log.seek(-_LONGEST_LOG // 2, os.SEEK_END)
+                last = log.read()
+                log.seek(_LONGEST_LOG // 2)
+                log.write(last)
+                log.truncate()
