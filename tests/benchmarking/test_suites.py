@@ -129,6 +129,13 @@ def test_a_released_folder_goes_on_under_the_untuned_baselines(version, rummy, j
         assert "goes on under baselines-v0" in line
 
 
+def test_a_released_folder_that_never_ran_our_learners_takes_the_tuned_ones(rummy, jobs):
+    Path("c/mine-seed-0").mkdir(parents=True)
+    summary = json.loads((SAMPLES / "comparison-v1.json").read_text()) | {"task": "rummy-greedy-v0"}
+    Path("c/comparison.json").write_text(json.dumps(summary))
+    assert (rummy("compare", "baselines", "--reference", "--out=c")[::2], jobs) == ((0, []), [])
+
+
 def test_waiting_runs_hold_no_copy_of_their_learner(monkeypatch, jobs):
     def peak(seeds):
         planned = plan_jobs({"task": "gin-small-v0", "seeds": seeds}, {"big": learner}, {})

@@ -118,6 +118,19 @@ def test_a_study_takes_more_trials_but_no_other_terms(own_module, refusal):
     assert "in its learner's code" in refusal("tune", "t.yaml", "--out=t")
 
 
+def test_finished_runs_bind_the_terms_though_the_study_has_no_trial(refusal):
+    tune("t.yaml", "t", overrides={"trials": 2, "final_seeds": 0})
+    Path("t/studies.db").unlink()
+    for key in ("steps", "deals"):
+        assert f"in its {key}" in refusal("tune", "t.yaml", "--out=t", "--set", f"{key}=99")
+
+
+def test_a_live_learner_may_not_take_the_name_of_one_of_ours():
+    dqn = {"learner": lambda trial, rollout: "greedy", "space": {"rollout": [1, 2]}}
+    with pytest.raises(InputError, match="dqn: in tuned"):
+        tune({"task": "gin-small-v0", "algorithms": {"dqn": dqn}})
+
+
 def test_a_live_learner_is_tuned_over_several_tasks_on_normalised_scores():
     config = {"task": ["gin-small-v0", "rummy-four-small-v0"], "deals": 10, "trials": 4, "final_seeds": 0}
     config["algorithms"] = {"a": {"space": {"bot": ["random-v0", "expert-v0"]}}}

@@ -157,8 +157,10 @@ def stored_summary(folder: Path) -> dict[str, Any]:
     if not (folder / SUMMARY).exists():
         return {}
     text = read_text(folder / SUMMARY, "summary", _MAX_BYTES)
+    ran_ours = any(any(folder.glob(f"{name}-seed-*")) for name in ("ppo", "dqn", "dmc"))
+    older = {"baselines": UNTUNED if ran_ours else TUNED}  # Before version 3, it was not written down.
     try:
-        document = {"baselines": UNTUNED} | parse_document(text, FORMAT, VERSION, _MAX_BYTES)
+        document = older | parse_document(text, FORMAT, VERSION, _MAX_BYTES)
     except InputError as error:
         raise InputError(f"Cannot read {folder / SUMMARY}: {error}") from None
     return {key: document.get(key) for key in ("task", "metric", "baselines")}

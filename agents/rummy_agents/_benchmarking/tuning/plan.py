@@ -21,12 +21,13 @@ from rummy_agents._benchmarking.comparing.plan import (
     shipped_in,
 )
 from rummy_agents._benchmarking.learners import checked_settings, find_learner
+from rummy_agents._benchmarking.learners.settings import SETTINGS
 from rummy_agents._benchmarking.suites import TaskNames, tasks_named
 from rummy_agents._benchmarking.tasks import Task
 from rummy_agents._benchmarking.tuning.space import Space, corners
 from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import config_values, set_dotted
-from rummy_env._support.checks import InputError, require
+from rummy_env._support.checks import InputError, require, spelled
 
 VERSION = 1
 MAX_TRIALS = 10_000
@@ -107,6 +108,11 @@ def plan_searches(source: Any, learners: Any, overrides: Mapping[str, Any]) -> l
 def _search(plan: Plan, name: str, budget: int) -> Search:
     """Every choice and every end of a range is put to the learner's own checks."""
     given, fractional = plan.algorithms[name], set()
+    is_taken = spelled(name, SETTINGS) in SETTINGS or ":" in name
+    require(
+        not (is_taken and callable(given.learner)),
+        f"{name}: in tuned.yaml this name would mean another learner than yours: choose another",
+    )
     try:
         json.dumps(given.space, allow_nan=False)
         values = {key: corners(key, entry) for key, entry in given.space.items()}

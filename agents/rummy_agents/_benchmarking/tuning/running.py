@@ -42,7 +42,7 @@ def tune(
         if not (folder / SUMMARY).exists():
             Tuning(folder, plan.task, [], []).save()  # From here on the folder is known for a tuning's.
         with opened(folder) as storage:
-            studies = [Study(each, storage) for each in searches]
+            studies = [Study(each, folder, storage) for each in searches]
             done = sum(min(len(study.trials), plan.trials) for study in studies)
             try:
                 with progress_bar("Trials", plan.trials * len(studies), progress, done) as show:

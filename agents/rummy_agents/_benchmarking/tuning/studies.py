@@ -4,9 +4,11 @@ Trials are drawn a batch at a time, from the batches before and nothing else. Th
 however many run at once, in whatever order they end, and wherever the tuning was killed.
 """
 
+import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,11 @@ from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
+from rummy_agents._benchmarking.comparing.fingerprints import differing_part, save_fingerprint
+from rummy_agents._benchmarking.comparing.plan import folder_name
 from rummy_agents._benchmarking.tuning.plan import Search
-from rummy_env._support.checks import InputError, require
+from rummy_agents._support.result_files import RESULT
+from rummy_env._support.checks import InputError
 
 STUDIES = "studies.db"
 
@@ -43,20 +48,29 @@ def opened(folder: Path) -> Iterator[optuna.storages.RDBStorage]:
 
 
 class Study:
-    def __init__(self, search: Search, storage: optuna.storages.RDBStorage) -> None:
+    def __init__(self, search: Search, folder: Path, storage: optuna.storages.RDBStorage) -> None:
         self.search = search
         self._study = optuna.create_study(
             storage=storage, study_name=search.name, direction="maximize", load_if_exists=True
         )
-        terms = search.terms | {f"learner's {part}": value for part, value in search.fingerprint.items()}
-        if not self.trials:
-            self._study.set_user_attr("terms", terms)
-        stored = self._study.user_attrs.get("terms", {})
-        for key, value in terms.items():
-            require(
-                stored.get(key, value) == value,
-                f"The study of {search.name} differs from the config in its {key.partition(' under')[0]}: "
-                "give the algorithm a new name, or choose another --out",
+        self._keep_terms(folder)
+
+    def _keep_terms(self, folder: Path) -> None:
+        """The terms lie with the runs, which come before the study's trials and may outlast its database."""
+        search, name = self.search, folder_name(self.search.name)
+        terms = {
+            key: sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+            for key, value in search.terms.items()
+        }
+        first, terms = folder / f"{name}-trial-0", terms | search.fingerprint
+        if not self.trials and not any(folder.glob(f"{name}-trial-*/**/{RESULT}")):
+            first.mkdir(exist_ok=True)
+            save_fingerprint(first, terms)
+        elif part := differing_part(first, terms):
+            part = part if part in search.terms else f"learner's {part}"
+            raise InputError(
+                f"The study of {search.name} differs from the config in its {part}: "
+                "give the algorithm a new name, or choose another --out"
             )
 
     @property
