@@ -6,6 +6,7 @@ from scipy import stats
 
 from rummy_agents._evaluation.duel import Duel
 from rummy_agents._evaluation.intervals import Ratio, Share, chance_of_improvement, mean_interval
+from rummy_agents._evaluation.results import Deals
 from rummy_env import Rules
 
 
@@ -22,8 +23,8 @@ def interval(ratio, numerators, denominators):
 def test_intervals_over_real_deals(rules):
     """The truth is the figure of 30,000 deals, and each experiment has 50 of them."""
     duel = Duel("holder", "greedy", rules, 0)
-    deals = np.concatenate([np.array(played) for played in duel.play(30_000)], axis=1).reshape(7, -1, 50)
-    _, hands, points, _, won, _, matches = deals
+    deals = Deals(*np.concatenate([*duel.play(30_000)], axis=1).reshape(len(Deals._fields), -1, 50))
+    hands, points, won, matches = deals.hands, deals.points, deals.hands_won, deals.matches_won
     truth = duel.result()
     by_points = [interval(Ratio(-999, 999), *pair) for pair in zip(points, hands, strict=True)]
     by_wins = [interval(Share(), *pair) for pair in zip(won, hands, strict=True)]
