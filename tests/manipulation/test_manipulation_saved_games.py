@@ -8,6 +8,7 @@ import pytest
 from manipulation_games import arrangement, legal, position, reopened
 from playthroughs import cases, recorded
 from rummy_env import Game, InputError, ManipulationRules
+from rummy_env.cards import DECK
 from rummy_env.records import Record
 from sample_games import ALL_RULES, positions
 
@@ -82,3 +83,16 @@ def test_an_earlier_move_cannot_have_drawn_a_named_joker():
     document["earlier_moves"][0][3] = "Jo=7h"
     with pytest.raises(InputError, match="cannot be drawn"):
         Game.from_json(json.dumps(document))
+
+
+def test_typed_melds_must_divide_even_where_the_turn_could_mend_them():
+    game = position("3c 4c 5c", "6c 7c Kd", "play 6c", others=["2s 3s"])
+    with pytest.raises(InputError, match="typed melds do not divide"):
+        reopened(game, typed_melds=[[0, "3c 5c"]], hands=["4c 7c Kd", "2s 3s"])
+
+
+def test_resampling_with_no_stock_leaves_the_mover_its_cards():
+    rest = [card for card in DECK if card not in ("4c", "5c", "6c", "8c", "7c", "Kd", "2s")]
+    game = Game.from_position(ManipulationRules(), ["7c 8c Kd 2s", [*rest, "Jo"]], melds=[(0, "4c 5c 6c")])
+    game.play("play 8c")
+    assert all(game.resample(1, seed).hand(0) == game.hand(0) for seed in range(8))

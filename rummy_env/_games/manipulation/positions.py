@@ -8,7 +8,7 @@ from typing import Any
 from rummy_env._engine.match import NOBODY
 from rummy_env._engine.table import Table, Tables
 from rummy_env._games.manipulation import play
-from rummy_env._games.manipulation.arranging import card_at, divides
+from rummy_env._games.manipulation.arranging import arrangement_of, card_at, divides
 from rummy_env._games.manipulation.scoring import lowest_hand
 from rummy_env._games.manipulation.state import (
     CARDS,
@@ -136,6 +136,7 @@ def check(table: Table) -> None:
             divides([*faces, *table.names[:jokers]], bool(table.ace_high)),
             "the table does not divide into melds",
         )
+    require(len(arrangement_of(table).faces) >= table.typed_size, "the typed melds do not divide")
 
 
 def _without(deck: Sequence[Card], piles: Iterable[Iterable[Card]], decks: int) -> list[Card]:

@@ -27,7 +27,7 @@ def resample(table: Table, player: int, key: int) -> None:
         for face in range(FACES * is_hidden):
             change_hand(table, seat, face, -table.hands[seat, face])
     _shuffle_the_rest(table, fork(noise, 0))
-    if sizes[table.player] and not table.divides:
+    if 0 < sizes[table.player] < table.stock_size and not table.divides:
         _deal_a_completion(table, sizes[table.player])
         sizes[table.player] = 0
         _shuffle_the_rest(table, fork(noise, 1))
