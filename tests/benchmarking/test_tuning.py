@@ -13,7 +13,7 @@ import yaml
 from small_tasks import run_in_process, small
 
 from rummy_agents import compare, tune
-from rummy_agents._benchmarking import tasks
+from rummy_agents._benchmarking import suites, tasks
 from rummy_agents._benchmarking.comparing.plan import MAX_SEEDS, plan_jobs
 from rummy_agents._benchmarking.learners import dmc
 from rummy_agents._benchmarking.tasks import final_score
@@ -143,6 +143,21 @@ def test_a_live_learner_is_tuned_over_several_tasks_on_normalised_scores():
     jobs = plan_jobs(result.config, None, {})
     assert jobs == plan_jobs("t?%20/tuned.yaml", learners, {})
     assert (len(jobs), jobs[0].settings) == (10, {"bot": "expert-v0"})
+
+
+def test_tasks_that_cannot_be_normalised_are_refused_before_any_run(monkeypatch, jobs, refusal):
+    monkeypatch.setattr(suites, "ANCHORS", suites.ANCHORS[::-1])
+    assert "cannot be normalised" in refusal("tune", "t.yaml", "--set", "task=small-v0", "--set", "deals=7")
+    assert not jobs
+
+
+def test_another_config_in_the_folder_loses_no_winner():
+    few = {"trials": 2, "final_seeds": 0}
+    other = {"algorithms": {"other": {"learner": "mine:learn", "space": {"skill": [0, 1]}}}}
+    for overrides in (few, few, few | other):
+        tune("t.yaml", "t", overrides=overrides)
+    kept = {path.name: [*yaml.safe_load(path.read_text())["algorithms"]] for path in Path("t").glob("*.yaml")}
+    assert kept == {"tuned.yaml": ["other"], "tuned-1.yaml": ["mine"]}
 
 
 def test_if_every_trial_fails_there_is_no_config(rummy):

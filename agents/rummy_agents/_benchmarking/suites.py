@@ -52,6 +52,12 @@ def anchor_scores(task: Task) -> tuple[float, float]:
     return low, high
 
 
+def require_normalisable(compared: list[Task]) -> None:
+    """For a check before any run. One task alone keeps its own scores."""
+    for task in compared if len(compared) > 1 else ():
+        anchor_scores(task)
+
+
 def normalised(task: Task, score: float) -> float:
     low, high = anchor_scores(task)
     return (score - low) / (high - low)

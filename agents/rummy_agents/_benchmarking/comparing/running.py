@@ -24,7 +24,7 @@ from rummy_agents._benchmarking.comparing.summary import (
     stored_summary,
     summarise,
 )
-from rummy_agents._benchmarking.suites import anchor_scores, title_of
+from rummy_agents._benchmarking.suites import require_normalisable, title_of
 from rummy_agents._benchmarking.tasks import Task
 from rummy_agents._support.folders import claimed, require_empty
 from rummy_agents._support.progress import progress_bar
@@ -67,8 +67,7 @@ def compare(
     order = list(dict.fromkeys(job.algorithm for job in jobs))
     jobs, shipped = with_reference(jobs) if flag("reference", reference) else (jobs, [])
     order += dict.fromkeys(run.algorithm for run in shipped if run.algorithm not in order)
-    for task in tasks if is_suite else ():
-        anchor_scores(task)  # A task that cannot be normalised is refused before any run.
+    require_normalisable(tasks)
 
     with ExitStack() as held:
         run = held.enter_context(job_runner(workers, address))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents._benchmarking.comparing.runner import checked_workers, job_runner
-from rummy_agents._benchmarking.suites import title_of
+from rummy_agents._benchmarking.suites import require_normalisable, title_of
 from rummy_agents._benchmarking.tuning.summary import SUMMARY, Tuning
 from rummy_agents._support.folders import claimed, require_empty
 from rummy_agents._support.progress import progress_bar
@@ -37,6 +37,7 @@ def tune(
 
     searches = plan_searches(config, learners, overrides or {})
     plan = searches[0].plan
+    require_normalisable(plan.tasks)
     folder = Path("runs", f"tune-{title_of(plan.task)}") if out is None else Path(out)
     with job_runner(workers, address) as run, claimed(folder, _require_free):
         if not (folder / SUMMARY).exists():

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -58,7 +59,15 @@ class Tuning:
         write_atomically(self.path / "trials.csv", csv_text(columns, rows))
         if self.winners:
             specs = {name: _spec(learner) for name, learner in self._learners.items()}
-            write_atomically(self.path / TUNED, yaml_text(self._config(specs)))
+            self._write_config(yaml_text(self._config(specs)))
+
+    def _write_config(self, text: str) -> None:
+        """An earlier config that differs may hold other algorithms' winners, or the user's edits."""
+        path = self.path / TUNED
+        if path.is_file() and (earlier := path.read_bytes()) != readable(text).encode():
+            names = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+            write_atomically(next(name for name in names if not name.exists()), earlier)
+        write_atomically(path, text)
 
     def __str__(self) -> str:
         winners = [aligned(self._table()), readable(f"Their config is {self.path / TUNED}")]
@@ -68,8 +77,8 @@ class Tuning:
         return html_table(self._table(), self._title())
 
     def _title(self) -> str:
-        count = f"{sum(not row['cause'] for row in self.trials)} of {len(self.trials)} trials finished"
-        return readable(f"{title_of(self.task)}: {count}, in {self.path}")
+        done = f"{sum(not row['cause'] for row in self.trials)} of {len(self.trials)} trials finished"
+        return readable(f"{title_of(self.task)}: {done}, in {self.path}")
 
     def _table(self) -> TextTable:
         params = {(row["algorithm"], row["trial"]): row["params"] for row in self.trials}
