@@ -18,13 +18,13 @@ import typer
 from rummy_agents._cli import benchmarking, evaluating, reviewing, training, viewing
 from rummy_agents._cli.options import with_notes
 from rummy_agents._support.generators import seeded_generators
+from rummy_agents._support.memory import is_out_of_memory
 from rummy_env._players import PlayerError
 from rummy_env._support.checks import InputError, MissingExtraError
 from rummy_env._support.files import owning, write_atomically
 from rummy_env._support.stderr import SideStream, tell
 
 _INTERRUPTED = 130
-_TORCH_OUT_OF_MEMORY = r"DefaultCPUAllocator|out of memory|std::bad_alloc"  # It raises a RuntimeError.
 
 app = typer.Typer(help="Train, evaluate and watch Rummy agents.", add_completion=False, rich_markup_mode=None)
 for _commands in (training, evaluating, benchmarking, viewing, reviewing):
@@ -59,7 +59,7 @@ def _cause(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.strerror}: {error.filename}" if error.filename else str(error)
-    if isinstance(error, MemoryError) or re.search(_TORCH_OUT_OF_MEMORY, str(error)):
+    if is_out_of_memory(error):
         return f"Out of memory ({str(error) or 'no size given'}). Use fewer tables, or a smaller network"
     return error.format_message() if hasattr(error, "format_message") else None  # Typer's usage errors.
 

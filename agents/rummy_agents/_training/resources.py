@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from rummy_agents._support.memory import is_out_of_memory
 from rummy_env._support.checks import InputError
 
 _lock, _limits, _runs = threading.Lock(), ExitStack(), 0
@@ -45,13 +46,10 @@ def use_threads(threads: int) -> None:
 
 @contextmanager
 def explained_memory_errors() -> Iterator[None]:
-    """On a CPU, torch tells of it only in the text of a RuntimeError."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if not (
-            isinstance(error, MemoryError | torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error)
-        ):
+        if not is_out_of_memory(error):
             raise
         advice = "lower tables, ppo.rollout, ppo.minibatch, self_play.pool or the network's widths"
         raise InputError(f"Training ran out of memory: {advice}") from None
