@@ -1,4 +1,4 @@
-"""The tables of docs/agents.md and gin.md: `python -m benchmarks.strength champion`, `gin` or `search`."""
+"""The tables of docs/agents.md and gin.md: `python -m benchmarks.strength champion`, and so on."""
 
 import time
 from typing import Any
@@ -30,15 +30,19 @@ def row(agent: str, opponent: str, deals: int, **options: Any) -> None:
 
 @app.command()
 def champion(agent: str = "champion", deals: int = 20_000) -> None:
-    for opponent in ("expert", "greedy", "prompt", "holder", "timed"):
+    for opponent in ("champion-v0", "expert", "greedy", "prompt", "holder", "timed"):
         row(agent, opponent, deals)
     for style in STYLES:
         row(agent, style, deals // 20)
-    row(agent, "expert", deals // 4, **MATCH)
+
+
+@app.command()
+def options(opponent: str, agent: str = "champion", deals: int = 5000) -> None:
+    row(agent, opponent, deals // 2, **MATCH)
     for players in range(3, 7):
-        row(agent, "expert", deals // 4, players=players)
-    for options in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
-        row(agent, "expert", deals // 4, **options)
+        row(agent, opponent, deals // 2, players=players)
+    for changed in (*({option: True} for option in OPTIONS), {"recycle": "turn"}):
+        row(agent, opponent, deals, **changed)
 
 
 @app.command()

@@ -69,6 +69,7 @@ def test_the_wheel_has_the_two_packages_and_the_configs_and_nothing_else(wheel):
         "rummy_agents/configs/quick.yaml",
         "rummy_agents/configs/comparisons/reference/rummy-greedy-v0.jsonl",
         "rummy_agents/shipped/rummy/champion-v0.safetensors",
+        "rummy_agents/shipped/rummy/champion-v1.safetensors",
         "rummy_agents/shipped/gin/champion-v0.safetensors",
         "rummy_agents/shipped/gin/champion-v1.safetensors",
     }
