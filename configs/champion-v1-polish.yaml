@@ -1,4 +1,4 @@
-# After `rummy train champion-v1 --out runs/champion-v1`. Basic Rummy's `champion-v1` is this run's best weights.
+# The second of three runs. After `rummy train champion-v1 --out runs/champion-v1`.
 seed: 1
 steps: 1.5e7
 start_from: runs/champion-v1

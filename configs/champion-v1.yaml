@@ -1,4 +1,4 @@
-# The first of two runs that make basic Rummy's `champion-v1`: one network for every table size and option.
+# The first of three runs that make basic Rummy's `champion-v1`: one network for every table size and option.
 steps: 4e7
 network: {card_width: 64, context_width: 160}
 takes_wins: true
