@@ -12,14 +12,18 @@ PIP_INSTALL := -m pip install --quiet -c constraints.txt
 ONE_THREAD := OMP_NUM_THREADS=1
 LOWEST = $(shell sed -nE 's/^ *"(gymnasium|pettingzoo)>=([0-9.]+)",/\1==\2/p' pyproject.toml)
 
-.PHONY: train test lint bench browser test-core test-libraries test-examples test-versions test-installs
+.PHONY: train test lint docs bench browser test-bounds test-core test-long test-libraries test-examples test-versions test-installs
 
 train: .venv/installed-train
 	$(BIN)/rummy train $(CONFIG)
 
-test: lint browser
-	$(ONE_THREAD) $(BIN)/pytest -q -n 2
-	$(ONE_THREAD) NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 tests/engine
+# The first two need a core each, so they run side by side.
+test: .venv/installed-dev browser
+	$(MAKE) -j 2 lint test-bounds
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist worksteal
+
+test-bounds: .venv/installed-dev
+	$(ONE_THREAD) NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/engine
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -27,19 +31,25 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Writes docs/_build/index.html. A broken link, or a public name with no description, fails it.
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs docs/_build
+
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ROWS)
 
-# For the pages' tests: a Chromium on PATH, or else Debian's, or else Playwright's own.
-browser: .venv/installed-dev
-	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; } \
-	|| $(BIN)/playwright install chromium
+# The pages' tests need Chromium.
+browser:
+	@command -v chromium >/dev/null \
+	|| { apt-get update -qq && apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends chromium >/dev/null; } \
+	|| { echo "Install Chromium, so that the command chromium is on PATH. On Debian: sudo apt-get install chromium"; false; }
 
 # The game and its environments alone.
 test-core: .venv/installed-test
 	$(ONE_THREAD) $(BIN)/pytest -q tests/engine tests/envs
+
+test-long: .venv/installed-dev
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m long
 
 test-libraries: test-examples test-versions test-installs
 

@@ -1,6 +1,6 @@
 """Play games of OpenSpiel's `gin_rummy`, replay them in our engine, and account for every difference.
 
-    python -m benchmarks.gin_replay [--games N] [--seed N]
+    python -m benchmarks.gin_replay [--games N] [--seed N] [--other-sizes]
 
 The legal moves are compared at every decision, and the scores at the end. The exit status is 1 if a
 difference is of none of the known kinds.
@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from pyspiel import gin_rummy
 
-from benchmarks.openspiel_gin import CARDS, UTILS, TwinTables, simple_bot
+from benchmarks.openspiel_gin import TwinTables, simple_bot
 from rummy_env import Card, Game, GinRules
 from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import GIN_ACTIONS, KNOCK
+from rummy_env.players import as_player
 
 SAME = "same score"
 UNEXPLAINED = "unexplained"
@@ -29,7 +30,9 @@ ORDER = "lay-offs before melds"
 TIE = "equal deadwood"
 WALL = "knock at two stock cards"
 MISSED = "missed knock"
-KINDS = (UPCARD, LIMITS, TARGET, ORDER, TIE, WALL, MISSED)
+MISREAD = "meld that OpenSpiel misreads in a small deck"
+FALSE_KNOCK = "knock with a short hand that no discard allows"
+KINDS = (UPCARD, LIMITS, TARGET, ORDER, TIE, WALL, MISSED, MISREAD, FALSE_KNOCK)
 
 # Random play seldom knocks and soon discards an upcard again, so two more styles reach what it does not.
 STYLES = ("bot", "random", "random, keeping upcards", "bot, random after a knock")
@@ -39,6 +42,14 @@ RULES = (
     GinRules(oklahoma=True),
     GinRules(knock_limit=5, gin_bonus=20, undercut_bonus=10),
     GinRules(knock_limit=0),
+)
+OTHER_STYLES = ("greedy", *STYLES[1:3])  # OpenSpiel's bot makes illegal moves at other sizes.
+OTHER_SIZES = (
+    GinRules(hand_size=7),
+    GinRules(ranks=7, hand_size=7, knock_limit=5),
+    GinRules(ranks=9, suits=3, hand_size=6, oklahoma=True),
+    GinRules(ranks=10, suits=2, hand_size=5, knock_limit=4),
+    GinRules(ranks=5, suits=3, hand_size=3, knock_limit=2),
 )
 
 
@@ -61,9 +72,14 @@ def replay(game: Game, style: str, chance: random.Random) -> Replay:
         else:
             choices = theirs.legal_actions()
             shared = [choice for choice in choices if legal[twins.translate(choice)]]
+            if style == "greedy":
+                wanted = as_player(style, game.rules).move(game, starts=False)
+                shared = [choice for choice in shared if twins.translate(choice) == wanted] or shared
             action = chance.choice(choices if style == "random" else shared or choices)
         if not legal[twins.translate(action)]:
             return Replay(_only_theirs(twins, twins.translate(action)), offers, False)
+        if action in twins.numbering.misread:
+            return Replay(MISREAD, offers, False)
         twins.play(action)
     if theirs.current_phase() == gin_rummy.WALL and game.is_blocked:
         choices = theirs.legal_actions()
@@ -85,6 +101,8 @@ def differences(twins: TwinTables) -> Iterator[str]:
 
 def _only_theirs(twins: TwinTables, action: int) -> str:
     game = twins.ours
+    if action == KNOCK and not _knocking_discards(twins):
+        return FALSE_KNOCK
     draw = next((move for move in reversed(game.history(game.player)) if move.card), None)
     if draw is None or draw.text != "draw discard":
         return UNEXPLAINED
@@ -111,13 +129,14 @@ def _only_ours(twins: TwinTables, action: int, allowed: set[int]) -> str:
 
 
 def _knocking_discards(twins: TwinTables) -> list[Card]:
-    """By OpenSpiel's own count of each ten cards."""
+    """By OpenSpiel's own count of each hand."""
     hand = twins.theirs.hands()[twins.ours.player]
-    return [CARDS[card] for card in UTILS.legal_discards(hand, twins.theirs.knock_card())]
+    discards = twins.numbering.utils.legal_discards(hand, twins.theirs.knock_card())
+    return [twins.numbering.cards[card] for card in discards]
 
 
 def _follows_two_layoffs(twins: TwinTables, card: Card) -> bool:
-    number, laid = CARDS.index(card), set(twins.theirs.layoffs())
+    number, laid = twins.numbering.cards.index(card), set(twins.theirs.layoffs())
     return {number - 1, number - 2} <= laid or {number + 1, number + 2} <= laid
 
 
@@ -134,12 +153,13 @@ def _outcome(twins: TwinTables) -> str:
     return TIE if undercut and len(set(theirs.deadwood())) == 1 and not any(theirs.returns()) else UNEXPLAINED
 
 
-def replay_many(games: int, seed: int = 0) -> dict[str, list[Replay]]:
+def replay_many(games: int, seed: int = 0, other_sizes: bool = False) -> dict[str, list[Replay]]:
     """The replays of each style."""
-    replays: dict[str, list[Replay]] = {style: [] for style in STYLES}
+    rules, styles = (OTHER_SIZES, OTHER_STYLES) if other_sizes else (RULES, STYLES)
+    replays: dict[str, list[Replay]] = {style: [] for style in styles}
     for number in range(games):
-        style, own_seed = STYLES[number % len(STYLES)], derive_seed(seed, f"replay {number}")
-        game = Game(RULES[number % len(RULES)], own_seed)
+        style, own_seed = styles[number % len(styles)], derive_seed(seed, f"replay {number}")
+        game = Game(rules[number % len(rules)], own_seed)
         replays[style].append(replay(game, style, random.Random(own_seed)))
     return replays
 
@@ -147,8 +167,8 @@ def replay_many(games: int, seed: int = 0) -> dict[str, list[Replay]]:
 def print_table(replays: dict[str, list[Replay]]) -> None:
     every = [replay for some in replays.values() for replay in some]
     outcomes = [Counter(replay.outcome for replay in some) for some in replays.values()]
-    print("| Outcome |", " | ".join(STYLES), "| Games in which the legal moves differed so |")
-    print("|---" * (len(STYLES) + 2) + "|")
+    print("| Outcome |", " | ".join(replays), "| Games in which the legal moves differed so |")
+    print("|---" * (len(replays) + 2) + "|")
     for kind in (SAME, *KINDS, UNEXPLAINED):
         counts = [*(outcome[kind] for outcome in outcomes), sum(kind in replay.offers for replay in every)]
         print(f"| {kind} |", " | ".join(f"{count:,}" for count in counts), "|")
@@ -167,7 +187,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--other-sizes", action="store_true", help="small decks and short hands")
     arguments = parser.parse_args()
-    results = replay_many(arguments.games, arguments.seed)
+    results = replay_many(arguments.games, arguments.seed, arguments.other_sizes)
     print_table(results)
     raise SystemExit(1 if unexplained(results) else 0)

@@ -10,13 +10,15 @@ import argparse
 from collections import Counter
 from typing import Any
 
-from benchmarks.openspiel_gin import THEIR_ACTION, TwinTables, simple_bot
+import pyspiel
+
+from benchmarks.openspiel_gin import TwinTables, simple_bot
 from rummy_agents import load
 from rummy_agents._evaluation.intervals import Ratio
 from rummy_env import Game, GinRules, InputError
-from rummy_env._players import Player, as_player
 from rummy_env._support.seeds import derive_seed
 from rummy_env.actions import KNOCK
+from rummy_env.players import Player, as_player
 
 RULES = GinRules()
 
@@ -30,7 +32,11 @@ def play_hand(game: Game, agent: Player, seat: int, best_defence: bool, events: 
             mirrored = False
         if game.player == seat:
             action, starts = agent.move(game, starts), False
-            if mirrored and action == KNOCK and THEIR_ACTION[KNOCK] not in twins.theirs.legal_actions():
+            if (
+                mirrored
+                and action == KNOCK
+                and pyspiel.gin_rummy.KNOCK_ACTION not in twins.theirs.legal_actions()
+            ):
                 events["knocks that OpenSpiel misses, against which greedy defended for the bot"] += 1
                 mirrored = False
             mirrored &= game.phase != "layoff" and not (best_defence and action == KNOCK)

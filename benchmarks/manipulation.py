@@ -18,8 +18,8 @@ import numpy as np
 from rummy_env import Game, ManipulationRules
 from rummy_env._engine import kernels
 from rummy_env._engine.table import copy_tables
-from rummy_env._players import HouseBot
 from rummy_env.game import episode_of
+from rummy_env.players import HouseBot
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from manipulation_reference import in_lockstep

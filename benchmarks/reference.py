@@ -1,4 +1,4 @@
-"""Ship the runs of `rummy compare baselines` as the reference: `python -m benchmarks.reference FOLDER...`."""
+"""Ship the runs of a shipped comparison as the reference: `python -m benchmarks.reference FOLDER...`."""
 
 import json
 import sys

@@ -67,11 +67,12 @@ def video_cost(record: Path, out: Path) -> tuple[float, float]:
 def answer_milliseconds() -> float:
     """The median wait for the state of a game, on one connection as a browser keeps it."""
     session, waits = PlaySession(["greedy"], Rules(), 0, 0, "greedy"), []
-    with server.serving(session, 0, 1) as (address, _):
-        connection = http.client.HTTPConnection(urlsplit(address).netloc)
+    with server.serving(session, 0, 1) as site:
+        address = urlsplit(site.address)
+        connection = http.client.HTTPConnection(address.netloc)
         for _ in range(100):
             start = time.perf_counter()
-            connection.request("GET", "/state")
+            connection.request("GET", f"/state?{address.query}")
             connection.getresponse().read()
             waits.append(time.perf_counter() - start)
         connection.close()

@@ -1,4 +1,4 @@
-"""The tables of docs/agents.md and gin.md: `python -m benchmarks.strength champion`, and so on."""
+"""The tables of docs/results/agents.md: `python -m benchmarks.strength champion`, and so on."""
 
 import time
 from typing import Any
@@ -54,6 +54,18 @@ def gin(agent: str = "champion", deals: int = 5000) -> None:
     row(agent, "expert", deals // 10, game="gin", oklahoma=True, spades_double=True, target_score=150)
     row(agent, "expert", deals // 20, game="gin", hollywood=True, target_score=100)
     row(agent, "expert", deals // 5, game="gin", knock_limit=0)
+
+
+@app.command()
+def manipulation(agent: str = "champion", deals: int = 2000) -> None:
+    for player in (agent, "expert"):
+        for opponent in ("expert-v0", "greedy"):
+            row(player, opponent, deals // 2, game="manipulation")
+    row("expert-v0", "greedy", deals // 2, game="manipulation")
+    row(agent, "expert", deals, game="manipulation")
+    for players in (3, 4, 5):
+        row(agent, "expert", deals // 4, game="manipulation", players=players)
+        row("expert", "expert-v0", deals // 10, game="manipulation", players=players)
 
 
 @app.command()

@@ -16,11 +16,11 @@ from rummy_env import Rules
 from rummy_env._engine.flow import move, start_episode
 from rummy_env._engine.streams import fork
 from rummy_env._engine.table import Tables
-from rummy_env._games import spec_of
 from rummy_env._games.basic.bots.counting import counting_move
 from rummy_env._games.basic.bots.greedy import greedy_move
 from rummy_env._games.basic.bots.styles import EXPERTS, SPARRING
 from rummy_env._support.seeds import key_of
+from rummy_env.games import spec_of
 
 # How far each weight is moved to see what it does. `per_turn` is the unit of the alarm, and stays.
 STEPS = {

@@ -15,10 +15,10 @@ from benchmarks.tune_expert import DEALS, evolve
 from rummy_env import GinRules
 from rummy_env._engine.flow import move, start_episode
 from rummy_env._engine.table import Tables
-from rummy_env._games import spec_of
 from rummy_env._games.gin.bots.expert import expert_move
 from rummy_env._games.gin.bots.greedy import greedy_move
 from rummy_env._games.gin.bots.styles import EXPERTS
+from rummy_env.games import spec_of
 
 # How far each weight is moved to see what it does.
 STEPS = {

@@ -1,19 +1,20 @@
-# After `rummy train gin-champion --out runs/gin-champion`: larger batches, smaller steps, and more weight on winning.
-# Gin's shipped `champion` is this run's last weights. It meets our own bots and itself, and no outside bot.
+# After `rummy train gin-champion --out runs/gin-champion`. Gin's `champion-v1` is this run's best weights.
 rules: {game: gin}
 seed: 1
-steps: 8e7
-start_from: runs/gin-champion/last.safetensors
-ppo: {epochs: 1, minibatch: 4096, learning_rate: 1.2e-3, entropy: 0.005, win_bonus: 1, reward_scale: 1}
-self_play: {every: 2e6, pool: 8}
+steps: 6e6
+start_from: runs/gin-champion
+network: {card_width: 48, context_width: 128}
+ppo: {learning_rate: 3e-3, rollout: 12, minibatch: 2048, gae_lambda: 0.75, entropy: 0.05, final_entropy: 0.01}
+self_play: {pool: 8}
 
-tables: 1744
-opponents: {greedy: 12, expert: 5, self: 1}
+tables: 2304
+opponents: {expert-v0: 5, champion-v0: 3, self: 2}
 
 variants:
-  - {rules: {oklahoma: true, spades_double: true}, tables: 192, opponents: &bots [greedy, expert]}
-  - {rules: {knock_limit: 0}, tables: 48, opponents: *bots}
-  - {rules: {target_score: 100}, tables: 48, opponents: *bots}
-  - {rules: {hollywood: true, oklahoma: true, target_score: 150}, tables: 16, opponents: *bots}
+  - {rules: {target_score: 100}, reward: win, tables: 1280, opponents: &bots {expert-v0: 9, greedy-v0: 1}}
+  - {rules: {oklahoma: true, spades_double: true}, tables: 224, opponents: *bots}
+  - {rules: {oklahoma: true, target_score: 150}, reward: win, tables: 96, opponents: *bots}
+  - {rules: {hollywood: true, target_score: 100}, reward: win, tables: 160, opponents: *bots}
+  - {rules: {knock_limit: 0}, tables: 32, opponents: *bots}
 
-eval: {every: 1e7, deals: 5000, final_deals: 1000}
+eval: {every: 6e6, deals: 200, opponents: [expert-v0, champion-v0, greedy-v0], final_deals: 200}

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from rummy_env._engine import kernels
 from rummy_env._engine.match import REWARDS
-from rummy_env._games import rules_or_default
 from rummy_env._jit.row_claims import ROWS_AT_ONCE
 from rummy_env._jit.threads import MAX_THREADS, run_shared
-from rummy_env._players import Player, PlayerLike, Turns, as_player
 from rummy_env._players.episodes import no_moves, play_to_end
 from rummy_env._players.kinds import identity
 from rummy_env._support.arrays import Flags, Floats, Numbers
@@ -22,6 +20,8 @@ from rummy_env._support.seeds import key_of
 from rummy_env._tables import TableArray, playable_games
 from rummy_env._tables.buffers import BufferPool
 from rummy_env.game import Game, episode_of
+from rummy_env.games import rules_or_default
+from rummy_env.players import Player, PlayerLike, Turns, as_player
 from rummy_env.rules import BaseRules
 
 __all__ = ["Batch", "Step"]
@@ -31,7 +31,7 @@ _MOST_ASKED = 64  # Players whose turns a batch keeps track of.
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """A row for each table. The first three show the player to move; the rest, what the move did."""
+    """A row for each table. The first three fields are about the next mover, the rest about the last move."""
 
     observations: Floats
     masks: Flags
@@ -54,7 +54,7 @@ class _Asked(NamedTuple):
 class Batch:
     """`size` tables under the same rules.
 
-    Table `i` depends on the seed, `i` and its own moves alone. With `history=True` each table also
+    Table `i` depends only on the seed, on `i` and on its own moves. With `history=True` each table also
     remembers its moves, for `game(i).history()`, `last_moves` and records.
     """
 
@@ -101,7 +101,7 @@ class Batch:
         history: bool = False,
         encoding: str = "plain",
     ) -> Self:
-        """Copies of these games, each with its own random streams. `seed` is for `sample`."""
+        """A batch of copies of these games. Each keeps its own shuffles; `seed` is only for `sample`."""
         games = playable_games(games)
         batch = cls(games[0].rules, len(games), seed, threads, reward, history=history, encoding=encoding)
         batch._array.copy_games(games)
@@ -111,21 +111,24 @@ class Batch:
 
     @property
     def rules(self) -> BaseRules:
+        """The rules of every table."""
         return self._array.rules
 
     @property
     def size(self) -> int:
+        """The number of tables."""
         return self._array.size
 
     @property
     def encoding(self) -> str:
+        """The name of the encoding."""
         return self._array.encoding.name
 
     def __len__(self) -> int:
         return self._array.size
 
     def reset(self, seed: int | None = None) -> Step:
-        """Start each table's next episode, or with a seed, start the streams again.
+        """Start each table's next episode. With a seed, start from that seed's first episodes.
 
         A new batch is dealt already, so its first `reset()` only shows the tables.
         """
@@ -140,7 +143,7 @@ class Batch:
             return self.observe()
 
     def observe(self) -> Step:
-        """The tables as they stand, with no move made and so no rewards."""
+        """The current position of every table. No move is made, so the rewards are 0."""
         array = self._array
         rewards, terminated, blocked = (np.zeros(output.shape, output.dtype) for output in self._outputs[3:6])
         with array.lock:
@@ -150,19 +153,14 @@ class Batch:
 
     def sample(self) -> Numbers:
         """A random legal action for each table."""
-        array, actions = self._array, np.empty(self._array.size, np.int64)
+        array = self._array
         with array.lock:
-            if array.encoding.has_true_actions:
-                kernel = array.spec.kernel(kernels.sample)
-                run_shared(kernel, self._threads, array.tables, self._key, self._samples, actions)
-            else:
-                masks = array.view(array.rows, array.movers(array.rows))[1]
-                array.spec.kernel(kernels.sample_from_masks)(masks, self._key, self._samples, actions)
+            actions = array.encoding.sample(array.tables, self._key, self._samples, self._threads)
             self._samples += 1
         return actions
 
     def ask(self, player: PlayerLike) -> Numbers:
-        """The action that any player would take at each table. No table moves."""
+        """The action that `player` would take at each table. No table moves."""
         array = self._array
         with array.lock:
             _, asked, episodes = self._recall(player)
@@ -180,7 +178,7 @@ class Batch:
     def step(self, actions: Any, out: Step | None = None, *, final: bool = False) -> Step:
         """Make one move at every table. If any is illegal, it raises and no table changes.
 
-        `out` is an earlier step whose arrays are to be written again. `final` asks for every
+        `out` is an earlier step, whose arrays are overwritten and returned. `final` asks for every
         player's last observation of each table that finishes.
         """
         array, threads = self._array, self._threads
@@ -208,24 +206,27 @@ class Batch:
         Each of several games gets an equal share of the tables, in order. A seed gives the same worlds again.
         """
         array, games, key = self._array, playable_games(games, self.rules), key_of(seed, "worlds")
-        require(self.size % len(games) == 0, f"{self.size:,} tables do not divide among {len(games):,} games")
+        require(
+            self.size % len(games) == 0,
+            f"{self.size:,} tables cannot be shared equally among {len(games):,} games",
+        )
         seat = None if player is None else whole_number("player", player, 0, self.rules.players - 1)
         with array.lock:
             self._in_use, self._changes = False, self._changes + 1
             self._asked.clear()
             shares = array.copy_games(games)
             viewers = array.movers(array.rows) if seat is None else np.full(self.size, seat, np.int64)
-            array.spec.kernel(kernels.resample_each)(array.tables, viewers, key)
+            array.spec.kernel(kernels.resample_each)(array.tables, viewers, key, 0)
             array.forget()
             for share, game in zip(shares, games, strict=True) if array.history else ():
-                array.log.write_earlier(share, episode_of(game.resample(int(viewers[share.start]))))
+                array.log.write_earlier(share, episode_of(game.resample(int(viewers[share.start]))).entries())
 
     def play_out(self, bot: PlayerLike = "expert", actions: Any = None) -> Floats:
         """Take `actions`, if any, and let `bot` play every seat to the end of each table's episode.
 
         Gives each seat's rewards from here to that end, and deals the tables again.
         """
-        array, player, seats = self._array, as_player(bot, self.rules), self.rules.players
+        array, player, seats = self._array, self._as_player(bot), self.rules.players
         with array.lock:
             moves = no_moves(self.size) if actions is None else array.checked(actions, False, self._threads)
             self._in_use, self._changes = False, self._changes + 1
@@ -256,7 +257,7 @@ class Batch:
         return self._array.game(table)
 
     def finished_game(self, table: int) -> Game | None:
-        """The last episode that ended at this table, whole. Needs `history=True`."""
+        """The last episode that ended at this table, with all its moves. Needs `history=True`."""
         return self._array.finished_game(table)
 
     def states(self) -> Floats:
@@ -269,9 +270,15 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _asked={})
 
+    def _as_player(self, source: PlayerLike) -> Player:
+        player = as_player(source, self.rules)
+        if player.history_length:
+            self._array.require_whole_history(player.name)
+        return player
+
     def _recall(self, source: PlayerLike) -> _Asked:
         asked = self._asked.pop(identity(source), None)
-        asked = asked or _Asked(source, as_player(source, self.rules), np.full(self._outputs[3].shape, -1))
+        asked = asked or _Asked(source, self._as_player(source), np.full(self._outputs[3].shape, -1))
         if len(self._asked) == _MOST_ASKED:
             del self._asked[next(iter(self._asked))]
         self._asked[identity(source)] = asked

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rummy_env._support.checks import InputError, shown
+from rummy_env._support.checks import InputError, short_repr
 
 __all__ = ["DECK", "JOKER", "RANKS", "SUITS", "Card", "parse_cards"]
 
@@ -22,7 +22,7 @@ class Card(str):
     def __new__(cls, text: str) -> "Card":
         plain = text.translate(_SYMBOLS).strip().replace("10", "T") if isinstance(text, str) else ""
         if len(plain) != 2 or plain[0].upper() not in RANKS or plain[1].lower() not in SUITS:
-            raise InputError(f"{shown(text)} is not a card: write a rank and a suit, as in Ac, 7h or Td")
+            raise InputError(f"{short_repr(text)} is not a card: write a rank and a suit, as in Ac, 7h or Td")
         return super().__new__(cls, plain[0].upper() + plain[1].lower())
 
     @property
@@ -86,7 +86,7 @@ def parse_cards(cards: str | Iterable[str], *, jokers: bool = False) -> list[Car
     if isinstance(cards, str):
         cards = re.findall(r"[^\s,]+", "=".join(part.strip() for part in cards.split("=")))
     elif not isinstance(cards, Iterable):
-        raise InputError(f"Expected cards such as '7c 8c Kd', not {shown(cards)}")
+        raise InputError(f"Expected cards such as '7c 8c Kd', not {short_repr(cards)}")
     return [_Joker(card) if jokers and _is_joker(card) else Card(card) for card in cards]
 
 

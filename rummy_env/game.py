@@ -6,18 +6,25 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rummy_env import _saved_games
 from rummy_env._engine import kernels
 from rummy_env._engine.kernels import REFUSED
-from rummy_env._engine.log import MAX_LAST_MOVES, MOVE, as_seen
+from rummy_env._engine.log import MAX_LAST_MOVES, MOVE, last_moves_one
 from rummy_env._engine.table import copy_tables
-from rummy_env._games import encoding_of, rules_or_default, saved_games, spec_of
 from rummy_env._games.episode import Episode
 from rummy_env._games.spec import Meld, Position, TypedCards, record
-from rummy_env._support.checks import IllegalMoveError, InputError, shown, whole_number
+from rummy_env._support.checks import (
+    IllegalMoveError,
+    prefixed,
+    require,
+    short_repr,
+    whole_number,
+)
 from rummy_env._support.seeds import key_of
 from rummy_env._text.moves import read_move
 from rummy_env.actions import ActionTable
 from rummy_env.cards import Card
+from rummy_env.games import encoding_of, rules_or_default, spec_of
 from rummy_env.rules import BaseRules
 
 __all__ = ["Game", "Meld", "Move"]
@@ -61,10 +68,12 @@ class Game:
         go under the stock, shuffled.
         """
         spec, key = spec_of(rules), key_of(seed)
-        try:
+        with prefixed("Impossible position"):
+            is_list = isinstance(hands, list | tuple)
+            require(is_list and len(hands) == rules.players, f"hands must be a list of {rules.players} hands")
+            require(isinstance(melds, list | tuple), "melds must be a list of (owner, cards)")
             tables = spec.typed_table(rules, Position(hands, melds, discards, stock, player), key)
-        except InputError as error:
-            raise InputError(f"Impossible position: {error}") from None
+            spec.make_ready(rules, tables)
         return cls._around(Episode(rules, tables))
 
     @classmethod
@@ -77,6 +86,7 @@ class Game:
 
     @property
     def rules(self) -> BaseRules:
+        """The rules of this game."""
         return self._episode.rules
 
     @property
@@ -106,6 +116,7 @@ class Game:
 
     @property
     def is_over(self) -> bool:
+        """Whether the episode has ended."""
         return self._episode.over
 
     @property
@@ -125,7 +136,7 @@ class Game:
 
     @property
     def last_hand(self) -> "Game | None":
-        """The latest finished hand as it ended, as a game that is over. A match deals again at once."""
+        """The latest finished hand, as a game that is over. In a match, look here for a hand's result."""
         if self._episode.last_hand is None:
             return None
         tables = copy_tables(self._episode.last_hand)
@@ -134,26 +145,26 @@ class Game:
 
     @property
     def stock(self) -> list[Card]:
-        """The next card comes first."""
+        """The cards of the stock. The next one to be drawn comes first."""
         return self._episode.spec.stock(self._episode.table)
 
     @property
     def discards(self) -> list[Card]:
-        """The top card comes last."""
+        """The discard pile. The top card comes last."""
         return self._episode.spec.discards(self._episode.table)
 
     @property
     def melds(self) -> list[Meld]:
-        """The oldest comes first."""
+        """The melds on the table, the oldest first."""
         return self._episode.spec.melds(self._episode.table)
 
     @property
     def details(self) -> dict[str, str]:
-        """Public facts that the cards do not show, as labels and texts: how a hand was scored, for one."""
+        """Public facts that the cards do not show, such as how a hand was scored, as labels and texts."""
         return self._episode.spec.details(record(self._episode.tables))
 
     def hand(self, player: int) -> list[Card]:
-        """In the deck's order."""
+        """This player's cards, in the deck's order."""
         return self._episode.spec.hand(self._episode.table, self._seat(player))
 
     def shown(self, player: int) -> list[Card]:
@@ -172,9 +183,9 @@ class Game:
         """The last `count` moves as `player` saw them, by default the mover: a row of `Batch.last_moves`."""
         count = whole_number("count", count, 1, MAX_LAST_MOVES)
         seat, entries = self.player if player is None else self._seat(player), self._episode.entries(count)
-        moves = np.zeros((1, count), MOVE)
-        moves[0, count - len(entries) :] = entries
-        return as_seen(moves, np.array([len(entries)]), np.array([seat]), self._episode.tables)[0]
+        out = np.empty((count, 4), np.int16)
+        self._episode.spec.kernel(last_moves_one)(self._episode.tables, np.array(entries, MOVE), seat, out)
+        return out
 
     def observe(self, player: int, encoding: str = "plain") -> NDArray[np.float32]:
         """What `player` may know: see `observation_slices`."""
@@ -185,7 +196,7 @@ class Game:
         return self._episode.encoded_view(self.player, encoding_of(self.rules, encoding))[1].view(np.bool_)
 
     def state(self) -> NDArray[np.float32]:
-        """Everything, for critics and labels: see `state_slices`."""
+        """An array that shows every card, for critics and labels: see `state_slices`."""
         out = np.empty((1, self._episode.spec.state_size(self.rules.players)), np.float32)
         self._episode.spec.kernel(kernels.states)(self._episode.tables, out)
         return out[0]
@@ -193,10 +204,11 @@ class Game:
     # Moves
 
     def legal_actions(self, encoding: str = "plain") -> list[int]:
+        """The numbers of the actions that the player to move may take."""
         return self.action_mask(encoding).nonzero()[0].tolist()
 
     def describe(self, action: int, encoding: str = "plain") -> str:
-        """A move's text, such as `layoff 7c run`. A legal ranked action gives its moves here, with commas."""
+        """A move's text, such as `layoff 7c run`. For a legal ranked action, all the moves that it makes."""
         chosen = encoding_of(self.rules, encoding)
         action = action_number(action, chosen.action_count)
         moves = [] if chosen.has_true_actions else self._episode.true_moves(action, chosen)
@@ -219,20 +231,18 @@ class Game:
         return self._around(self._episode.copy())
 
     def resample(self, player: int, seed: int | None = None) -> Self:
-        """A copy in which all that `player` cannot know is dealt afresh, later shuffles included."""
+        """A copy in which the cards that `player` cannot know are dealt again. Later shuffles change too."""
         return self._around(self._episode.resampled(self._seat(player), key_of(seed, "resample")))
 
     def to_json(self) -> str:
         """The game as a versioned JSON document, with its history and its random streams."""
-        return saved_games.write(self._episode)
+        return _saved_games.write(self._episode)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Open what `to_json` wrote. Its moves are replayed, and must lead to its position."""
-        try:
-            return cls._around(saved_games.read(text))
-        except InputError as error:
-            raise InputError(f"Cannot open the saved game: {error}") from None
+        with prefixed("Cannot open the saved game"):
+            return cls._around(_saved_games.read(text))
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -248,7 +258,7 @@ class Game:
         return f"<Game of {self.rules.game}: turn {self.turn}, {status}, scores {self.scores}>"
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
-        from rummy_env.render._notebook import game_display
+        from rummy_env.render._renderer import game_display
 
         return game_display(self)
 
@@ -274,7 +284,9 @@ def action_number(action: Any, actions: int) -> int:
         elif getattr(action, "shape", None) in ((), (1,)):
             action = action.item()
         if isinstance(action, bool) or not isinstance(action, int):
-            raise IllegalMoveError(f"An action is a whole number, not {shown(action)}")
+            raise IllegalMoveError(f"An action is a whole number, not {short_repr(action)}")
     if not 0 <= action < actions:
-        raise IllegalMoveError(f"Action {shown(action)} is out of range: actions go from 0 to {actions - 1}")
+        raise IllegalMoveError(
+            f"Action {short_repr(action)} is out of range: actions go from 0 to {actions - 1}"
+        )
     return action

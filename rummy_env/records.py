@@ -2,22 +2,22 @@
 
 import hashlib
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from numbers import Real
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from rummy_env import _saved_games
 from rummy_env._engine.table import copy_tables
-from rummy_env._games import saved_games
 from rummy_env._games.episode import Episode
-from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._support.checks import InputError, real_number, require, short_repr, whole_number
 from rummy_env._support.files import (
     PathLike,
     parse_document,
     read_text,
-    readable,
     require_keys,
     write_atomically,
 )
@@ -64,7 +64,7 @@ class Record:
         opinions: Mapping[int, Opinion] | None = None,
         value_notes: Sequence[str] = (),
     ) -> None:
-        require(isinstance(game, Game), f"A record is made of a Game, not {shown(game)}")
+        require(isinstance(game, Game), f"A record is made of a Game, not {short_repr(game)}")
         self._game = game.copy()
         self.actions = tuple(episode_of(game).actions())
         require_length(len(self.actions))
@@ -86,6 +86,7 @@ class Record:
         return self._game.copy()
 
     def to_json(self) -> str:
+        """The text of the record's file."""
         game = json.loads(self._game.to_json())
         opinions = [{"move": move, **opinion._asdict()} for move, opinion in sorted(self.opinions.items())]
         version, notes = (2, [self.value_notes]) if self.value_notes else (1, [])
@@ -102,7 +103,7 @@ class Record:
 
             save_record(self, path)
         else:
-            write_atomically(path, self.to_json())
+            write_atomically(path, self.to_json(), follow_links=True)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -111,6 +112,7 @@ class Record:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Open a record's file, or a saved game. Every move is checked against the rules."""
         return cls._open(read_text(path, "record", MAX_BYTES), f"the record {path}")
 
     @classmethod
@@ -138,6 +140,21 @@ class Record:
         return f"<{type(self).__name__} of {self._game.rules.game}: {len(self.actions):,} moves; {scores}>"
 
 
+def as_record(source: Record | Game | PathLike, function: str) -> Record:
+    if isinstance(source, str | os.PathLike):
+        return Record.load(source)
+    if not isinstance(source, Record | Game):
+        raise InputError(f"{function} takes a record, its path or a Game, not {short_repr(source)}")
+    return source if isinstance(source, Record) else Record(source)
+
+
+def single_hand(game: Game) -> Game:
+    """A copy that ends with the hand on the table, and pays no bonus for winning a game."""
+    game = game.copy()
+    episode_of(game).tables["deals"], episode_of(game).tables["target_score"] = game.hands_played + 1, 0
+    return game
+
+
 def require_length(moves: int) -> None:
     require(moves <= MAX_MOVES, f"The episode is longer than a record's limit of {MAX_MOVES:,} moves")
 
@@ -150,45 +167,40 @@ def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
 
 def _checked_texts(what: str, texts: Sequence[str], players: int) -> tuple[str, ...]:
     usable = isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)
-    require(usable and len(texts) == players, f"{what} must be a list of {players} texts, not {shown(texts)}")
-    texts = [unicodedata.normalize("NFC", readable(text)) for text in texts]
+    if not usable or len(texts) != players:
+        raise InputError(f"{what} must be a list of {players} texts, not {short_repr(texts)}")
+    texts = [unicodedata.normalize("NFC", text) for text in texts]
     return tuple(text if len(text) <= _LONGEST_TEXT else f"...{text[3 - _LONGEST_TEXT :]}" for text in texts)
 
 
 def _checked(opinion: Opinion, game: Game) -> Opinion:
-    require(isinstance(opinion, Opinion), f"{shown(opinion)} is not an Opinion")
+    require(isinstance(opinion, Opinion), f"{short_repr(opinion)} is not an Opinion")
     moves, value = opinion
     usable = isinstance(moves, dict) and all(isinstance(move, str) for move in moves)
     require(
         usable and len(moves) <= _MOST_PROBABILITIES,
-        f"an opinion maps up to {_MOST_PROBABILITIES} moves' texts to probabilities",
+        f"an opinion must map at most {_MOST_PROBABILITIES} moves, as text, to probabilities",
     )
-    odds = {game.describe(game.actions.parse(m)): _number("a probability", p, 0, 1) for m, p in moves.items()}
+    odds = {
+        game.describe(game.actions.parse(m)): real_number("a probability", p, 0, 1) for m, p in moves.items()
+    }
     return Opinion(
         dict(sorted(odds.items(), key=lambda item: (-item[1], item[0]))),
-        None if value is None else _number("a value", value, -_LARGEST_VALUE, _LARGEST_VALUE),
+        None if value is None else real_number("a value", value, -_LARGEST_VALUE, _LARGEST_VALUE),
     )
-
-
-def _number(name: str, value: Any, low: float, high: float) -> float:
-    usable = isinstance(value, Real) and not isinstance(value, bool) and low <= value <= high  # type: ignore[operator]
-    require(usable, f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}")
-    return float(value)
 
 
 def _is_saved_game(text: str | bytes) -> bool:
-    try:
-        parse_document(text, saved_games.FORMAT, newest=2**63, limit=MAX_BYTES)
-    except InputError:
-        return False
-    return True
+    with suppress(InputError):
+        return bool(parse_document(text, _saved_games.FORMAT, newest=2**63, limit=MAX_BYTES))
+    return False
 
 
 def _game_from(document: Any) -> Game:
     if isinstance(document, dict) and isinstance(moves := document.get("moves"), list):
         require_length(len(moves))
     try:
-        return game_of(saved_games.read(json.dumps(document)))
+        return game_of(_saved_games.read(json.dumps(document)))
     except RecursionError:
         raise InputError("it is nested too deeply") from None
 

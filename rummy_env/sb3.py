@@ -1,11 +1,13 @@
 """For Stable-Baselines3: a `VecEnv` over one array of tables, and self-play."""
 
+from __future__ import annotations
+
 import copy
 import time
 from collections.abc import Sequence
 from typing import Any
 
-from rummy_env._support.checks import require, require_extra, shown, whole_number
+from rummy_env._support.checks import require, require_extra, short_repr, whole_number
 
 require_extra("train", "rummy_env.sb3", "stable_baselines3")
 
@@ -13,10 +15,10 @@ from stable_baselines3.common.callbacks import BaseCallback  # noqa: E402
 from stable_baselines3.common.vec_env import VecEnv  # noqa: E402
 
 from rummy_env._engine.table import copy_tables  # noqa: E402
-from rummy_env._players import ModelPolicy, Opponents  # noqa: E402
 from rummy_env._support.arrays import Flags, Floats  # noqa: E402
 from rummy_env.envs.many_tables import ManyTables  # noqa: E402
 from rummy_env.envs.settings import Settings  # noqa: E402
+from rummy_env.players import ModelPlayer, Opponents  # noqa: E402
 from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND  # noqa: E402
 from rummy_env.rules import BaseRules  # noqa: E402
 
@@ -26,21 +28,23 @@ __all__ = ["RummyVecEnv", "SelfPlayCallback"]
 class RummyVecEnv(ManyTables, VecEnv):
     """`num_envs` tables with the learner in one seat of each. A finished table is dealt again at once.
 
+    The default size suits Stable-Baselines3's own settings, whose buffer holds 2,048 steps of each table.
     Only a table whose hand or episode has just ended has anything in its info.
     """
 
     def __init__(
         self,
-        num_envs: int = 256,
+        num_envs: int = 8,
         opponent: Opponents = "greedy",
         seat: int | None = None,
         seed: int | None = None,
         history: bool = False,
+        *,
+        illegal_action: str = "raise",
         **keywords: Any,
     ) -> None:
-        self.open_tables(
-            num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=True
-        )
+        settings = Settings(illegal_action=illegal_action, **keywords)
+        self.open_tables(num_envs, opponent, seat, history, settings, restart_at_once=True)
         self.render_mode = settings.render_mode
         VecEnv.__init__(self, self._tables.array.size, settings.observation_space(), settings.action_space())
         self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": STEPS_A_SECOND}
@@ -97,7 +101,7 @@ class RummyVecEnv(ManyTables, VecEnv):
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         if method_name == "set_opponents":
-            require(indices is None, "All tables draw from one pool of opponents: leave out indices")
+            require(indices is None, "All tables share one pool of opponents: leave out indices")
             self.set_opponents(*args, **kwargs)
             return [None] * self.num_envs
         if method_name != "action_masks":
@@ -108,7 +112,7 @@ class RummyVecEnv(ManyTables, VecEnv):
         return masks if indices is None else masks[list(self._get_indices(indices))]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
-        """Episodes are reported as `Monitor` would, so evaluation need not warn of its absence."""
+        """True for `Monitor`, because this environment reports episodes in the same way."""
         return [wrapper_class.__name__ == "Monitor"] * len(list(self._get_indices(indices)))
 
     def get_images(self) -> Sequence[Any]:
@@ -124,15 +128,15 @@ class RummyVecEnv(ManyTables, VecEnv):
 class SelfPlayCallback(BaseCallback):
     """Every `every` steps, adds a snapshot of a MaskablePPO learner to its environment's opponents.
 
-    The newest `keep` snapshots draw their moves, and get `share` of the seats between them. The opponents
-    that the environment had share the rest, and stay first in the pool.
+    The newest `keep` snapshots sample their moves, and together get `share` of the seats. The environment's
+    other opponents get the rest, and stay first in the pool.
     """
 
     def __init__(self, every: int = 250_000, keep: int = 4, share: float = 0.5) -> None:
         super().__init__()
         self.every, self.keep = whole_number("every", every, 1), whole_number("keep", keep, 1)
         is_share = isinstance(share, int | float) and 0 < share <= 1
-        require(is_share, f"share must be above 0 and at most 1, not {shown(share)}")
+        require(is_share, f"share must be above 0 and at most 1, not {short_repr(share)}")
         self.share = share
         self._last: int | None = None
 
@@ -153,14 +157,12 @@ class SelfPlayCallback(BaseCallback):
         return True
 
 
-class _Snapshot(ModelPolicy):
+class _Snapshot(ModelPlayer):
     sample = True
-    name: str
 
     @classmethod
-    def of(cls, model: Any, rules: BaseRules) -> "_Snapshot":
-        live = cls(model, rules)
-        live.name = f"self at step {model.num_timesteps:,}"
+    def of(cls, model: Any, rules: BaseRules) -> _Snapshot:
+        live = cls(model, rules, f"self at step {model.num_timesteps:,}")
         # Neither is needed for play, and the last distribution holds tensors that torch refuses to copy.
         left_out = (live.network.optimizer, getattr(live.network.action_dist, "distribution", None))
         return copy.deepcopy(live, {id(part): None for part in left_out})

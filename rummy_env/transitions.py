@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from rummy_env._engine import crediting
 from rummy_env._engine.crediting import ENDED, IN_PLAY, NOT_YET
 from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import flag, require, shown
+from rummy_env._support.checks import flag, require, short_repr
 from rummy_env._tables import TableArray, whole_numbers
 from rummy_env._tables.buffers import BufferPool
+from rummy_env._upgrade import held_tables_state
 from rummy_env.batch import Batch, Step
 
 __all__ = ["SeatTracker", "Transitions"]
@@ -39,13 +40,13 @@ class Transitions:
 
 
 class SeatTracker:
-    """Steps a batch, and credits each reward to the last move of the seat that it is paid to.
+    """Steps a batch, and gives each seat its own transitions. A reward counts for that seat's last move.
 
     With `final=True`, a terminated row's next observation is the seat's last of the finished episode.
     """
 
     def __init__(self, batch: Batch, *, final: bool = False) -> None:
-        require(isinstance(batch, Batch), f"A SeatTracker takes a Batch, not {shown(batch)}")
+        require(isinstance(batch, Batch), f"A SeatTracker takes a Batch, not {short_repr(batch)}")
         self._batch, self._now, self._changes = batch, batch.observe(), batch._changes
         by_seat = self._now.rewards.shape
         self._earned, self._states = np.zeros(by_seat, np.float32), np.full(by_seat, NOT_YET, np.uint8)
@@ -55,6 +56,11 @@ class SeatTracker:
         self._finals: Floats | None = None
         if flag("final", final):
             self._finals = np.zeros((*by_seat, self._now.observations.shape[1]), np.float32)
+
+    @property
+    def batch(self) -> Batch:
+        """The batch that it steps. `batch.observe()` gives the step to start from."""
+        return self._batch
 
     def step(self, actions: Any, **extras: Any) -> tuple[Step, Transitions]:
         """As `Batch.step`. `extras` are arrays with a row for each table, such as log-probabilities.
@@ -136,6 +142,8 @@ class _Observed:
         self._array, self._starts = array, array.rows * array.rules.players
         self._as_bytes = np.dtype(f"V{array.tables.itemsize}")  # NumPy would copy a record field by field.
         self._held = array.tables.view(self._as_bytes).repeat(array.rules.players)
+
+    __setstate__ = held_tables_state
 
     def keep(self, before: Step) -> None:
         self._held[self._starts + before.players] = self._array.tables.view(self._as_bytes)

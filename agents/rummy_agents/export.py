@@ -10,9 +10,9 @@ import numpy as np
 from rummy_agents._networks.arrays import ACTIVATIONS, Mlp, Tensors
 from rummy_agents._networks.weights import Header, Weights
 from rummy_env import Batch
-from rummy_env._games import encoding_fitting, rules_or_default, spec_of
 from rummy_env._support.arrays import Floats
-from rummy_env._support.checks import InputError, require, require_extra, shown
+from rummy_env._support.checks import InputError, prefixed, require, require_extra, short_repr
+from rummy_env.games import encoding_fitting, rules_or_default, spec_of
 from rummy_env.rules import BaseRules
 
 __all__ = ["save_mlp"]
@@ -39,7 +39,7 @@ def save_mlp(
     rules = rules_or_default(rules)
     spec = spec_of(rules)
     modules = {"policy": policy} | ({} if value is None else {"value": value})
-    try:
+    with prefixed("Cannot save this network"):
         layers = {stack: _layers(stack, module) for stack, module in modules.items()}
         activation = _activation([layer for stack in layers.values() for layer in stack])
         tensors = _tensors("policy", layers["policy"])
@@ -64,8 +64,6 @@ def save_mlp(
         _require_same_outputs(
             modules, Mlp(tensors, rules, activation, encoding), Batch(rules, 32, encoding=encoding)
         )
-    except InputError as error:
-        raise InputError(f"Cannot save this network: {error}") from None
     weights.save(Path(path))
 
 
@@ -75,7 +73,7 @@ def _kind(layer: Any) -> str:
 
 def _layers(stack: str, module: Any) -> list[Any]:
     """The innermost modules, in the order of their making."""
-    require(hasattr(module, "named_modules"), f"the {stack} must be a torch module, not {shown(module)}")
+    require(hasattr(module, "named_modules"), f"the {stack} must be a torch module, not {short_repr(module)}")
     leaves = [part for _, part in module.named_modules(remove_duplicate=False) if not any(part.children())]
     layers = [leaf for leaf in leaves if _kind(leaf) not in _IDLE_IN_PLAY]
     for layer in layers:

@@ -8,10 +8,10 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
-from rummy_env._players import Opponents, PlayerLike
 from rummy_env._support.arrays import Floats
 from rummy_env._support.checks import require
 from rummy_env.envs.one_seat import RummyEnv
+from rummy_env.players import Opponents, PlayerLike
 
 __all__ = ["Critic", "MaskedActor", "RummyTianshouEnv"]
 
@@ -27,6 +27,7 @@ class RummyTianshouEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Floats]
 
     @property
     def encoding(self) -> str:
+        """The name of the encoding."""
         return self._table.encoding
 
     @property
@@ -35,7 +36,7 @@ class RummyTianshouEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Floats]
         return self._table.opponents
 
     def set_opponents(self, opponent: Opponents) -> None:
-        """Draw from these from the next episode on. In a vector, use `set_env_attr("opponents", pool)`."""
+        """Use these from the next episode on. In a vector env, use `set_env_attr("opponents", pool)`."""
         self._table.set_opponents(opponent)
 
     def observation(self, observation: Floats) -> dict[str, Any]:
@@ -66,7 +67,7 @@ class MaskedActor(nn.Module):
 
 
 class Critic(nn.Module):
-    """A critic that passes over the mask. `network` maps observations to one value each."""
+    """A critic that ignores the mask. `network` maps observations to one value each."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()

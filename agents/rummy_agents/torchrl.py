@@ -1,5 +1,7 @@
 """A batched TorchRL environment over one array of tables. Install `torchrl` to use it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -8,16 +10,16 @@ from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
-from rummy_env._players import Opponents, PlayerLike
 from rummy_env._support.arrays import Flags
 from rummy_env._support.checks import require, whole_number
 from rummy_env.envs.many_tables import ManyTables
 from rummy_env.envs.settings import Settings
+from rummy_env.players import Opponents
 
 __all__ = ["RummyTorchRLEnv"]
 
 
-class RummyTorchRLEnv(EnvBase):
+class RummyTorchRLEnv(ManyTables, EnvBase):
     """`num_envs` tables with the learner in one seat of each. Takes the keywords of `Rummy-v0`, and `game`.
 
     Observations have the keys `observation` and `action_mask`. A finished table's mask allows action 0 alone.
@@ -30,15 +32,16 @@ class RummyTorchRLEnv(EnvBase):
         opponent: Opponents = "greedy",
         seat: int | None = None,
         seed: int | None = None,
+        *,
+        illegal_action: str = "raise",
         **keywords: Any,
     ) -> None:
-        tables, settings = ManyTables(), Settings(**keywords)
+        settings = Settings(illegal_action=illegal_action, **keywords)
         require(settings.render_mode is None, "This environment does not render: use `rummy watch`")
-        tables.open_tables(num_envs, opponent, seat, False, settings, restart_at_once=True)
-        size, encoding = int(num_envs), settings.encoding
+        size, encoding = whole_number("the number of tables", num_envs, 1), settings.encoding
         inputs, actions = encoding.observation_size, encoding.action_count
         super().__init__(device="cpu", batch_size=[size])
-        self._many, self.rules = tables, settings.rules
+        self.open_tables(size, opponent, seat, False, settings, restart_at_once=True)
         self.observation_spec = Composite(
             observation=Bounded(*encoding.bounds, (size, inputs), dtype=torch.float32),
             action_mask=Binary(actions, (size, actions), dtype=torch.bool),
@@ -49,22 +52,19 @@ class RummyTorchRLEnv(EnvBase):
         self._report: Any = None
         self._unreset = np.zeros(size, np.bool_)  # With the tables, whatever device the tensors go to.
         self._set_seed(seed)
+        # TorchRL refuses to transform the actions of a class that overrides this, as `ActionMask` does.
+        self.rand_action = self._random_legal_action
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state | {"_unreset": np.array(state["_unreset"].tolist())})  # A tensor in 0.1.0.
+        tables = vars(state.pop("_many")) if "_many" in state else {}  # Earlier releases held them apart.
+        super().__setstate__(tables | state | {"_unreset": np.array(state["_unreset"].tolist())})
 
-    @property
-    def encoding(self) -> str:
-        return self._many.encoding
-
-    @property
-    def opponents(self) -> list[tuple[PlayerLike, float]]:
-        """The pool that opponents are drawn from, as `(player, weight)`."""
-        return self._many.opponents
-
-    def set_opponents(self, opponent: Opponents) -> None:
-        """Draw from these from each table's next episode on. One that has just finished is seated already."""
-        self._many.set_opponents(opponent)
+    def _random_legal_action(self, tensordict: TensorDictBase | None = None) -> TensorDictBase:
+        """For `check_env_specs`, and for a rollout with no policy."""
+        require(self._report is not None, "The environment has no games yet: call reset() first")
+        masks = self._shown()["action_mask"]
+        actions = TensorDict({"action": torch.multinomial(masks.float(), 1)[:, 0]}, self.batch_size)
+        return actions if tensordict is None else tensordict.update(actions)
 
     def _set_seed(self, seed: int | None) -> None:
         self._next_seed = None if seed is None else whole_number("seed", seed, 0)
@@ -72,13 +72,13 @@ class RummyTorchRLEnv(EnvBase):
     def _reset(self, tensordict: TensorDictBase | None = None, **_: Any) -> TensorDictBase:
         asked = self._flags(tensordict, "_reset")
         if asked is None or self._report is None or (asked.all() and not self._unreset.all()):
-            self._report, self._next_seed = self._many.reset_tables(self._next_seed), None
+            self._report, self._next_seed = self.reset_tables(self._next_seed), None
             self._unreset[:] = False
         else:
             in_play = asked & ~self._unreset  # The engine has dealt the finished tables again already.
             self._unreset &= ~asked
             if in_play.any():
-                self._keep(self._many.abandon_tables(in_play))
+                self._keep(self.abandon_tables(in_play))
         return self._shown()
 
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
@@ -88,7 +88,7 @@ class RummyTorchRLEnv(EnvBase):
         require(not stuck.any(), "A table has finished: reset it, or use step_and_maybe_reset")
         if moving is not None and actions.shape == moving.shape:  # An idle table needs a legal action too.
             actions = np.where(moving, actions, self._report.masks.argmax(axis=1))
-        self._keep(report := self._many.step_tables(actions, None if moving is None else ~moving))
+        self._keep(report := self.step_tables(actions, None if moving is None else ~moving))
         return self._shown(reward=report.rewards[:, None])
 
     def _flags(self, tensordict: TensorDictBase | None, key: str) -> Flags | None:

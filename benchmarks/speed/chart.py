@@ -14,7 +14,7 @@ OURS, OURS_LIGHT, PEER, LIMIT = "#1f63a8", "#74add8", "#d9822b", "#8a8a8a"
 
 PATHS = {
     "small limit": LIMIT,
-    **dict.fromkeys(("threads", "small", "gin", "gymnasium", "sb3", "pettingzoo"), OURS),
+    **dict.fromkeys(("threads", "small", "gin", "cards", "ranked", "gymnasium", "sb3", "pettingzoo"), OURS),
     **dict.fromkeys(("openspiel", "rlcard", "pettingzoo gin"), PEER),
 }
 LINES = {"limit": ("Limit: only clearing", LIMIT), "out": ("With out=", OURS_LIGHT), "": ("New arrays", OURS)}

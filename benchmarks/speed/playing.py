@@ -1,5 +1,6 @@
 """Random play in our environments, the limit beside it, and evaluation."""
 
+import copy
 import itertools
 import threading
 import time
@@ -27,6 +28,32 @@ def batch(size: int, game: str = "rummy", threads: int = 1, out: bool = False, *
         step = tables.step(tables.sample(), step if out else None)
         if count >= STEPS_TO_MIX:
             yield size
+
+
+def expert_positions(size: int, **keywords: Any) -> Loop:
+    """`expert`'s moves are found once and then replayed, so that only the steps are timed."""
+    tables, moves = Batch(size=size, **keywords), []
+    for _ in range(STEPS_TO_MIX):
+        moves.append(tables.ask("expert"))
+        tables.step(moves[-1])
+    mixed = copy.deepcopy(tables)
+    for step in range(STEPS_TO_MIX):
+        moves[step] = tables.ask("expert")
+        tables.step(moves[step])
+    while True:
+        tables = copy.deepcopy(mixed)
+        for actions in moves:
+            _held = tables.step(actions)
+            yield size
+
+
+def expert_hands(**options: Any) -> Loop:
+    """The same few deals each time, since hands differ widely in cost."""
+    tables = Batch(make_rules(**options), size=16)
+    while True:
+        tables.reset(seed=0)
+        tables.play_out("expert-v0")
+        yield tables.size
 
 
 def tracked(size: int, **keywords: Any) -> Loop:
@@ -85,14 +112,33 @@ def gymnasium_vector() -> Loop:
         yield VECTOR_TABLES - int(np.count_nonzero(terminated))
 
 
-def sb3_vector() -> Loop:
+def sb3_vector(opponent: str = "greedy", encoding: str = "plain") -> Loop:
     from rummy_env.sb3 import RummyVecEnv
 
-    env, choose = RummyVecEnv(VECTOR_TABLES, "greedy", seed=0, illegal_action="raise"), _chooser()
+    env = RummyVecEnv(VECTOR_TABLES, opponent, seed=0, illegal_action="raise", encoding=encoding)
+    choose = _chooser()
     env.reset()
     while True:
         env.step(choose(env.action_masks()))
         yield VECTOR_TABLES
+
+
+def against_network(history: bool) -> Loop:
+    """The opponent is a small MLP. With `history` it is also handed `last_moves`, so the rest is the same."""
+    inputs = Game().observe(0).size
+    hidden, out = (np.full(shape, 0.01, np.float32) for shape in ((inputs, 64), (64, 511)))
+
+    def without(observations: Any, masks: Flags) -> Numbers:
+        return np.where(masks, np.maximum(observations @ hidden, 0) @ out, -np.inf).argmax(axis=1)
+
+    def given_moves(observations: Any, masks: Flags, last_moves: Any) -> Numbers:
+        return without(observations, masks)
+
+    env = gymnasium.make_vec("Rummy-v0", VECTOR_TABLES, opponent=given_moves if history else without)
+    choose, (_, infos) = _chooser(), env.reset(seed=0)
+    while True:
+        _, _, terminated, _, infos = env.step(choose(infos["action_mask"].view(np.bool_)))
+        yield VECTOR_TABLES - int(np.count_nonzero(terminated))
 
 
 def evaluation() -> Loop:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any
 
-from benchmarks.speed.rows import RATIOS, SIZES, SUBJECTS
+from benchmarks.speed.rows import OTHER, RATIOS, SIZES, SUBJECTS, Ratio
 
 Results = dict[str, Any]
 Line = tuple[str, ...]
@@ -25,11 +25,17 @@ def ratios(results: Results, subject: str, against: str) -> list[float]:
 
 
 def figures(results: Results) -> str:
-    lines = [*_ratio_lines(results), *_memory_lines(results), *_start_lines(results)]
-    parts = [_setting(results), _table(("Path", "Measured", "Range"), lines)]
-    if results["turns"]:
-        parts.append(_table(("Subject", "A second", "Of"), _rate_lines(results)))
-    return "\n\n".join(parts) + "\n"
+    heads = ("Path", "Measured", "Range")
+    own = [ratio for ratio in RATIOS if ratio.row != "beside"]
+    beside = [ratio for ratio in RATIOS if ratio.row == "beside"]
+    tables = {
+        "Ratios": (heads, [*_ratio_lines(results, own)]),
+        "Rates": (("Subject", "A second", "Of"), [*_rate_lines(results)]),
+        "Memory and the first step": (heads, [*_memory_lines(results), *_start_lines(results)]),
+        "Beside the other checkout": (heads, [*_ratio_lines(results, beside), *_other_start_lines(results)]),
+    }
+    parts = [f"### {title}\n\n{_table(*table)}" for title, table in tables.items() if table[1]]
+    return "\n\n".join([_setting(results), *parts]) + "\n"
 
 
 def page_with(page: str, results: Results) -> str:
@@ -45,6 +51,7 @@ def rounded(number: float) -> str:
 def _setting(results: Results) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
     text = f"Measured on {results['machine']}, with {versions}."
+    text += f" The other checkout is {results['other']}." if results.get("other") else ""
     shares = [turn["cpu"] / turn["wall"] for turns in results["turns"].values() for turn in turns]
     if results["clock"] == "cpu":
         text += " **These are CPU times, which cannot show what a second thread gains.**"
@@ -53,9 +60,9 @@ def _setting(results: Results) -> str:
     return text
 
 
-def _ratio_lines(results: Results) -> Iterator[Line]:
-    for ratio in RATIOS:
-        if ratio.row in results["rows"]:
+def _ratio_lines(results: Results, wanted: Iterable[Ratio]) -> Iterator[Line]:
+    for ratio in wanted:
+        if ratio.row in results["rows"] and ratio.subject in results["turns"]:
             values = ratios(results, ratio.subject, ratio.against)
             measured = f"{rounded(median(values))} {TIMES} {ratio.against_label}"
             yield SUBJECTS[ratio.subject].label, measured, _range(values)
@@ -74,8 +81,15 @@ def _start_lines(results: Results) -> Iterator[Line]:
             yield f"First step of {path}, {cache}", f"{rounded(median(values))} s", _range(values)
 
 
+def _other_start_lines(results: Results) -> Iterator[Line]:
+    for path, starts in results.get("other starts", {}).items():
+        ours, theirs = (start[results["clock"]] for start in starts)
+        measured = f"{rounded(ours / theirs)} {TIMES} the wait of {OTHER}"
+        yield f"First step of {path}, cold", measured, f"{rounded(ours)} s against {rounded(theirs)} s"
+
+
 def _rate_lines(results: Results) -> Iterator[Line]:
-    medians = {name: median(rates(results, name)) for name in results["turns"]}
+    medians = {name: median(rates(results, name)) for name in results["turns"] if not SUBJECTS[name].is_other}
     for name in sorted(medians, key=lambda name: (SUBJECTS[name].unit, -medians[name])):
         yield SUBJECTS[name].label, rounded(medians[name]), SUBJECTS[name].unit
 

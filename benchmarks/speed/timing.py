@@ -20,14 +20,14 @@ PETTINGZOO_PINS = ("pettingzoo==1.26.1", "rlcard==1.2.0", "pygame-ce")
 Turn = dict[str, float]  # The work done, and the wall and CPU seconds that it took.
 
 
-def take_turns(names: list[str], rounds: int) -> dict[str, list[Turn]]:
+def take_turns(names: list[str], rounds: int, other: Path | None = None) -> dict[str, list[Turn]]:
     """Only one worker runs at any time: the others wait for their input."""
     turns: dict[str, list[Turn]] = {name: [] for name in names}
     console = Console(stderr=True)
     with ExitStack() as stack:
         workers = {}
         for name in track(names, "Warming up", console=console, auto_refresh=False):
-            workers[name] = stack.enter_context(_worker(SUBJECTS[name]))
+            workers[name] = stack.enter_context(_worker(SUBJECTS[name], other))
             _answer(name, workers[name])
         for _ in track(range(rounds), "Timing", console=console, auto_refresh=False):
             for name, worker in workers.items():
@@ -36,15 +36,21 @@ def take_turns(names: list[str], rounds: int) -> dict[str, list[Turn]]:
     return turns
 
 
-def _worker(subject: Subject) -> subprocess.Popen[str]:
+def environment_for(checkout: Path) -> dict[str, str]:
+    """For a process that runs with `python -P`, and takes the packages from this checkout."""
+    paths = os.pathsep.join(map(str, (checkout, checkout / "agents")))
+    return {**os.environ, "PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+
+
+def _worker(subject: Subject, other: Path | None) -> subprocess.Popen[str]:
     python = _pettingzoo_python() if subject.loop == "peers.pettingzoo" else sys.executable
     return subprocess.Popen(
-        [python, "-m", "benchmarks.speed.worker", subject.loop, json.dumps(subject.keywords)],
+        [python, "-P", Path(__file__).with_name("worker.py"), subject.loop, json.dumps(subject.keywords)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
         cwd=ROOT,
-        env={**os.environ, "OMP_NUM_THREADS": "1", "PYGAME_HIDE_SUPPORT_PROMPT": "1"},
+        env=environment_for(other if other and subject.is_other else ROOT),
     )
 
 

@@ -10,7 +10,10 @@ from rummy_agents._training.resources import limited_threads
 from rummy_agents._training.trainer import Trainer
 from rummy_env.sb3 import RummyVecEnv
 
-CONFIG = load_config({"steps": 10**9, "opponents": "greedy", "network": {"kind": "mlp"}})
+PPO = {"optimizer": "adam", "rollout": 32, "epochs": 2, "gae_lambda": 0.9, "entropy": 0.01}
+CONFIG = load_config(
+    {"steps": 10**9, "tables": 256, "opponents": "greedy", "network": {"kind": "mlp"}, "ppo": PPO}
+)
 
 
 def ours() -> Loop:

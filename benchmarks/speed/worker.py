@@ -9,6 +9,8 @@ import json
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
 
 Loop = Iterator[int]
 
@@ -23,7 +25,10 @@ def run_for(loop: Loop, seconds: float) -> dict[str, float]:
 def serve(name: str, keywords: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr  # Some peers print.
     module, function = name.split(".")
-    loop = getattr(importlib.import_module(f"{__package__}.{module}"), function)(**json.loads(keywords))
+    # The loops are always these, whichever checkout the packages come from.
+    sys.modules["benchmarks"] = package = ModuleType("benchmarks")
+    package.__path__ = [str(Path(__file__).parents[1])]
+    loop = getattr(importlib.import_module(f"benchmarks.speed.{module}"), function)(**json.loads(keywords))
     next(loop)
     print("{}", file=answers, flush=True)
     for line in sys.stdin:

@@ -3,28 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import overload
 
 from rummy_env._engine.table import Row, Table
-from rummy_env._jit.compiling import OPTIONS, Function, compiled
+from rummy_env._jit.compiling import Function, specialises
 
 NOTHING_DRAWN = -1
 
 
 def implements(declared: Callable[..., Any], table_type: np.dtype[Any]) -> Callable[[Function], Function]:
     """Make the decorated function the one that runs when `declared` is called on such a table."""
-    record = numba.from_dtype(table_type)
-
-    def register(function: Function) -> Function:
-        def select(*arguments: Any) -> Function | None:
-            return function if arguments[0] == record else None
-
-        overload(declared, jit_options=OPTIONS, strict=False)(select)
-        return compiled(function)
-
-    return register
+    return specialises(declared, np.zeros(1, table_type)[0])
 
 
 def start_hand(table: Table) -> None:

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine import interface
-from rummy_env._engine.flow import deal_if_due, house_move, move, refresh_moves, start_episode
+from rummy_env._engine.flow import deal_if_due, has_move_at, house_move, move, refresh_moves, start_episode
 from rummy_env._engine.log import Log, logged_move, next_episode
 from rummy_env._engine.match import reward_for
 from rummy_env._engine.outputs import write_mask
 from rummy_env._engine.streams import SAMPLE, below, fork
-from rummy_env._engine.table import NO_MOVE, Row, Tables, is_legal, random_move
+from rummy_env._engine.table import Row, Tables, is_legal, random_move
 from rummy_env._jit.compiling import holds_the_gil
-from rummy_env._jit.intrinsics import CACHE_LINE, count, nth, prefetch
+from rummy_env._jit.intrinsics import CACHE_LINE, copy_record, count, nth, prefetch
 from rummy_env._jit.row_claims import Progress, all_done, take_rows
 from rummy_env._support.arrays import Flags, Floats, Numbers
 
@@ -86,9 +86,9 @@ def resample_one(tables: Tables, player: int, key: int) -> None:
     interface.resample(tables[0], player, key)
 
 
-def resample_each(tables: Tables, players: Numbers, key: int) -> None:
+def resample_each(tables: Tables, players: Numbers, key: int, first_world: int) -> None:
     for i in range(len(tables)):
-        interface.resample(tables[i], players[i], fork(key, i))
+        interface.resample(tables[i], players[i], fork(key, first_world + i))
 
 
 def first_illegal(tables: Tables, rows: Numbers, actions: Numbers, excused: int) -> int:
@@ -114,13 +114,10 @@ def sample(progress: Progress, tables: Tables, key: int, calls: int, actions: Nu
     return all_done(progress, len(tables))
 
 
-def sample_from_masks(masks: Flags, key: int, calls: int, actions: Numbers) -> None:
-    """As `sample`, for an encoding with at most 63 actions."""
-    for i in range(len(masks)):
-        legal = 0
-        for action in range(masks.shape[1]):
-            legal |= masks[i, action] << action
-        actions[i] = nth(legal, below(fork(fork(fork(key, i), -SAMPLE), calls), count(legal)))
+def sample_bits(choices: Numbers, key: int, calls: int) -> None:
+    """As `sample`, in place: each entry comes with a bit for each legal action, and becomes one of them."""
+    for i, legal in enumerate(choices):
+        choices[i] = nth(legal, below(fork(fork(fork(key, i), -SAMPLE), calls), count(legal)))
 
 
 def house_moves(tables: Tables, rows: Numbers, bot: int, actions: Numbers) -> None:
@@ -162,10 +159,10 @@ def step(
         for i in rows:
             prefetch(tables, i + 2, tables.itemsize)
             table = tables[i]
-            for place in range(moves.shape[1]):
-                action = moves[np.uint64(i), np.uint64(place)]
-                if action != NO_MOVE:
-                    logged_move(table, action, log, i)
+            row, made = moves[np.uint64(i)], 0
+            while has_move_at(row, made):
+                made += 1
+                logged_move(table, row[np.uint64(made - 1)], log, i, has_move_at(row, made))
             for seat in range(table.players):
                 rewards[i, seat] = reward_for(table, seat, reward, table.hand_net[seat])
                 scores[i, seat] = table.scores[seat]
@@ -173,7 +170,7 @@ def step(
             blocked[i] = table.blocked
             if table.over:
                 if len(finished):
-                    finished[i] = table
+                    copy_record(finished[i], table)
                 next_episode(table, log, i, True)
             deal_if_due(table)
             players[i] = table.player
@@ -182,3 +179,9 @@ def step(
                 write_mask(table, masks[i])
         rows = take_rows(progress, len(tables), len(rows))
     return all_done(progress, len(tables))
+
+
+def play_each(tables: Tables, actions: Numbers) -> None:
+    """A legal move at each table. Nothing is dealt after a hand that ends."""
+    for i in range(len(tables)):
+        move(tables[i], actions[i])

@@ -6,20 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine import interface
-from rummy_env._engine.flow import deal_if_due, house_move
+from rummy_env._engine.flow import deal_if_due, has_move_at, house_move, move
 from rummy_env._engine.log import Log, is_full, logged_move, next_episode
 from rummy_env._engine.match import POINTS, POINTS_A_REWARD, reward_for
 from rummy_env._engine.outputs import write_mask
 from rummy_env._engine.streams import LINEUP_STREAM, below, fork
 from rummy_env._engine.table import NO_MOVE, SEATS, Table, Tables, is_legal, stream
 from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import prefetch
+from rummy_env._jit.intrinsics import copy_record, prefetch
 from rummy_env._support.arrays import Flags, Floats, Numbers
 
 LEARNER = -1  # In a seat: the one who is outside the environment.
 ANY_SEAT = -1
 NOT_A_BOT = -1
 MAX_REDEALS = 100
+NO_LIMIT = 2**62
 
 Lineup = Any
 LINEUP = np.dtype(
@@ -79,34 +80,49 @@ def draw_lineups(tables: Tables, lineups: Tables, pool: Pool) -> None:
 
 
 @compiled
-def play_on(table: Table, lineup: Lineup, bots: Numbers, moves: Numbers, log: Log, row: int) -> bool:
+def play_on(
+    table: Table, lineup: Lineup, bots: Numbers, moves: Numbers, log: Log, row: int, last_move: int
+) -> bool:
     """Make these moves, up to any NO_MOVE, and then the house bots' moves. Tells whether a hand was blocked.
 
-    If the log fills up, the table waits as it does for a Python player, and Python makes room.
+    Bots stop once the episode has had `last_move` moves, or if the log is full. The table then waits as it
+    does for a Python player.
     """
     blocked, made = False, 0
     while not table.over:
-        if made < len(moves) and moves[made] != NO_MOVE:
+        if has_move_at(moves, made):
             action = moves[made]
             made += 1
         else:
             occupant = lineup.occupants[table.player]
-            if occupant == LEARNER or bots[occupant] == NOT_A_BOT or is_full(log, row):
+            if occupant == LEARNER or bots[occupant] == NOT_A_BOT:
+                break
+            if table.moves >= last_move or is_full(log, row):
                 break
             action = house_move(table, bots[occupant])
         lineup.has_moved[table.player] = True
-        logged_move(table, action, log, row)
+        logged_move(table, action, log, row, has_move_at(moves, made))
         blocked |= table.blocked
         deal_if_due(table)
     return blocked
 
 
 def play_fixed(
-    tables: Tables, log: Log, lineups: Tables, bots: Numbers, rows: Numbers, moves: Numbers
-) -> None:
-    """Go on with one episode at each of these tables, whose players are seated already."""
+    tables: Tables, log: Log, lineups: Tables, bots: Numbers, rows: Numbers, moves: Numbers, budget: int
+) -> int:
+    """Go on with one episode at each of these tables, whose players are seated already.
+
+    It returns early after about `budget` moves, or at a full log. Gives how many rows it got through.
+    The row after those has had its `moves`, and may have more to come from its bots.
+    """
     for i in range(len(rows)):
-        play_on(tables[rows[i]], lineups[rows[i]], bots, moves[i], log, rows[i])
+        table = tables[rows[i]]
+        last_move = table.moves + budget
+        play_on(table, lineups[rows[i]], bots, moves[i], log, rows[i], last_move)
+        budget = last_move - table.moves
+        if budget <= 0 or is_full(log, rows[i]):
+            return i
+    return len(rows)
 
 
 def play_learner(
@@ -142,7 +158,7 @@ def play_learner(
                 next_episode(table, log, row, lineup.episode_steps > 0)
                 draw_lineup(table, lineup, pool)
                 to_make = 0
-            blocked = play_on(table, lineup, pool.bots, moves[i, :to_make], log, row)
+            blocked = play_on(table, lineup, pool.bots, moves[i, :to_make], log, row, NO_LIMIT)
             if lineup.episode_steps:
                 report.blocked[row] |= blocked
                 _settle(table, lineup, reward, forfeit, report, row)
@@ -179,4 +195,22 @@ def _settle(table: Table, lineup: Lineup, reward: int, forfeit: float, report: R
         if len(report.final_observations):
             interface.observe(table, lineup.learner, report.final_observations[row])
         if len(report.finished):
-            report.finished[row] = table
+            copy_record(report.finished[row], table)
+
+
+def roll_out(tables: Tables, rows: Numbers, moves: Numbers, bots: Numbers, last_turn: int) -> int:
+    """At each table, make its row of moves and then those of the seats' house bots. Gives how many in all."""
+    total = 0
+    for i in range(len(rows)):
+        table, made = tables[rows[i]], 0
+        while not table.hand_over and table.turn < last_turn:
+            if has_move_at(moves[i], made):
+                action = moves[i, made]
+                made += 1
+            elif bots[table.player] != NOT_A_BOT:
+                action = house_move(table, bots[table.player])
+            else:
+                break
+            move(table, action)
+            total += 1
+    return total

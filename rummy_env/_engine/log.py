@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._engine.flow import move, start_episode
+from rummy_env._engine.flow import move_within_step, refresh_moves, start_episode
 from rummy_env._engine.interface import NOTHING_DRAWN
 from rummy_env._engine.table import Table, Tables
 from rummy_env._jit.compiling import compiled
+from rummy_env._jit.intrinsics import copy_record
 from rummy_env._support.arrays import Numbers
 
 NO_EPISODE = -1  # As the length of a page.
@@ -40,9 +41,11 @@ def is_full(log: Log, row: int) -> bool:
 
 
 @compiled
-def logged_move(table: Table, action: int, log: Log, row: int) -> None:
+def logged_move(table: Table, action: int, log: Log, row: int, step_goes_on: bool) -> None:
     deal, player = table.hands_played, table.player
-    drawn, public = move(table, action)
+    drawn, public = move_within_step(table, action)
+    if not step_goes_on:
+        refresh_moves(table)
     if len(log.heads):
         _append(log, row, deal, player, action, drawn, public)
 
@@ -68,19 +71,35 @@ def next_episode(table: Table, log: Log, row: int, keep_last: bool) -> None:
         head = log.heads[row]
         head.page ^= keep_last
         head.lengths[head.page] = head.starts_at[head.page] = 0
-        log.starts[row, head.page] = table
+        copy_record(log.starts[row, head.page], table)
 
 
-def as_seen(moves: Tables, lengths: Numbers, viewers: Numbers, tables: Tables) -> NDArray[np.int16]:
-    """Rows whose last `lengths` entries are moves, as each row's viewer saw them at that row's table.
+@compiled
+def write_seen(table: Table, moves: Tables, viewer: int, out: NDArray[np.int16]) -> None:
+    """The last of `moves` as `viewer` saw them, with the latest in the last row and -1 before the first.
 
     A move becomes its seat counted from the viewer, its action, what it drew, and how many hands ago it was.
     """
-    seats = (moves["player"] - viewers[:, None]) % tables["players"][:, None]
-    drawn = np.where(moves["public"] | (seats == 0), moves["drawn"], NOTHING_DRAWN)
-    this_deal = tables["hands_played"] - tables["hand_over"]
-    seen = np.stack(
-        [seats, moves["action"], drawn, this_deal[:, None] - moves["deal"]], axis=2, dtype=np.int16
-    )
-    seen[np.arange(-moves.shape[1], 0) < -lengths[:, None]] = -1
-    return seen
+    this_deal = table.hands_played - table.hand_over
+    for place in range(len(out)):
+        number = len(moves) - len(out) + place
+        if number < 0:
+            out[place, 0] = out[place, 1] = out[place, 2] = out[place, 3] = -1
+            continue
+        entry = moves[number]
+        seat = entry.player - viewer
+        out[place, 0] = seat + table.players if seat < 0 else seat
+        out[place, 1] = entry.action
+        out[place, 2] = entry.drawn if entry.public or seat == 0 else NOTHING_DRAWN
+        out[place, 3] = this_deal - entry.deal
+
+
+def last_moves(tables: Tables, log: Log, rows: Numbers, viewers: Numbers, out: NDArray[np.int16]) -> None:
+    for i in range(len(rows)):
+        head = log.heads[rows[i]]
+        moves = log.moves[rows[i], head.page, : head.lengths[head.page]]
+        write_seen(tables[rows[i]], moves, viewers[i], out[i])
+
+
+def last_moves_one(tables: Tables, moves: Tables, viewer: int, out: NDArray[np.int16]) -> None:
+    write_seen(tables[0], moves, viewer, out)

@@ -6,7 +6,7 @@ Write a row from front to back: the processor then prefetches the memory.
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._engine.table import Row, Table
+from rummy_env._engine.table import Table
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import spread_bytes
 
@@ -26,7 +26,7 @@ def slices(parts: list[tuple[str, int]]) -> dict[str, slice]:
 
 
 @compiled
-def put(out: Row, at: int, value: float) -> int:
+def put(out: NDArray[np.number], at: int, value: float) -> int:
     out[np.uint64(at)] = value  # An unsigned index spares the test for counting from the end.
     return at + 1
 

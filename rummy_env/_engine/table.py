@@ -50,6 +50,8 @@ def engine_fields(actions: int) -> tuple[Field, ...]:
     return (
         # A bit for each action that the player to move may take, and room for a write that ends past them.
         Field("legal", "i8", (actions + 1) // 64 + 1),
+        # What an encoding has worked out about this position, or 0. Listing the moves clears it.
+        Field("memo", "i8"),
         # Where the random streams stand.
         Field("key", "i8"),
         Field("episode", "i8", saved=(0, 2**53)),
@@ -90,16 +92,6 @@ def record_type(fields: tuple[Field, ...]) -> np.dtype[np.void]:
 def copy_tables(tables: Tables) -> Tables:
     """A copy made as bytes: NumPy copies records field by field, which is many times slower."""
     return np.frombuffer(bytearray(tables.view(np.uint8).data), tables.dtype)
-
-
-def converted(tables: Tables, table_type: np.dtype[np.void]) -> Tables:
-    """Tables from a pickle, as a new array of today's type. Releases order the fields differently."""
-    if tables.dtype == table_type and len(tables):
-        return copy_tables(tables).view(table_type)  # Numba recognises this very dtype object fastest.
-    today = np.zeros(len(tables), table_type)
-    for name in table_type.names or ():
-        today[name] = tables[name]
-    return today
 
 
 @compiled

@@ -1,19 +1,19 @@
 """What a learner sees of a table, and how its actions become moves. This class is the `plain` encoding."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from rummy_env._engine import kernels
-from rummy_env._engine.table import Tables
+from rummy_env._engine.table import ILLEGAL_MOVE, NO_MOVE, Tables
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import GAMES
+from rummy_env._jit.threads import run_shared
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import InputError, one_of, require
-from rummy_env.rules import BaseRules
 
 ENCODINGS = ("plain", "cards", "ranked")
-
-_MADE: dict[tuple[str, int, str], "Encoding"] = {}
 
 
 class Encoding:
@@ -59,6 +59,12 @@ class Encoding:
         excused = self.action_count if forgive_illegal else 0
         return actions.reshape(-1, 1), self.spec.kernel(kernels.first_illegal)(tables, rows, actions, excused)
 
+    def sample(self, tables: Tables, key: int, calls: int, threads: int) -> Numbers:
+        """A random legal action for each table."""
+        actions = np.empty(len(tables), np.int64)
+        run_shared(self.spec.kernel(kernels.sample), threads, tables, key, calls, actions)
+        return actions
+
     def from_plain(self, observations: Floats, masks: Flags) -> Floats:
         """This encoding's observations, from plain ones that may come from anywhere."""
         return observations
@@ -81,6 +87,50 @@ class Encoding:
         }
 
 
+class RankedActions(Encoding):
+    """A few actions, each of which may stand for several moves.
+
+    The mover's view leaves a bit for each legal action at the low end of the table's `memo`.
+    """
+
+    name = "ranked"
+    bounds = (-256, 256)
+    has_true_actions = False
+    most_moves: int  # In one step.
+
+    def true_moves(
+        self, tables: Tables, rows: Numbers, actions: Numbers, forgive_illegal: bool = False, threads: int = 1
+    ) -> tuple[Numbers, int]:
+        moves = np.full((len(rows), self.most_moves), NO_MOVE, np.int64)
+        self._view_where_new(tables, rows)
+        self._write_moves(threads, tables, rows, actions, moves)
+        wrong = moves[:, 0] == ILLEGAL_MOVE
+        if forgive_illegal:
+            wrong &= (actions < 0) | (actions >= self.action_count)
+        return moves, int(wrong.argmax()) if wrong.any() else -1
+
+    def sample(self, tables: Tables, key: int, calls: int, threads: int) -> Numbers:
+        self._view_where_new(tables, np.arange(len(tables)))
+        actions = tables["memo"] & (1 << self.action_count) - 1
+        self.spec.kernel(kernels.sample_bits)(actions, key, calls)
+        return actions
+
+    def from_plain(self, observations: Floats, masks: Flags) -> Floats:
+        raise InputError(
+            "This player uses ranked actions. Make the batch or environment with encoding='ranked'"
+        )
+
+    def _write_moves(self, threads: int, *arguments: Tables | Numbers) -> None:
+        """Run the game's kernel on the tables, rows, actions and moves."""
+        raise NotImplementedError
+
+    def _view_where_new(self, tables: Tables, rows: Numbers) -> None:
+        """A loop has seen most positions already."""
+        new = rows[(tables["memo"][rows] == 0) & ~tables["over"][rows]]
+        if len(new):
+            self.view(tables, new, tables["player"][new].astype(np.int64))
+
+
 def encoding_of(rules: BaseRules, name: str = "plain") -> Encoding:
     return _encoding(
         rules.game, rules.players, name if name == "plain" else one_of("encoding", name, ENCODINGS)
@@ -93,19 +143,17 @@ def encoding_fitting(rules: BaseRules, shape: Any, actions: Any, who: str = "It"
     for encoding in known:
         if (shape, actions) == ((encoding.observation_size,), encoding.action_count):
             return encoding
-    given = ", ".join(f"({one.observation_size},) and {one.action_count} under {one.name}" for one in known)
+    given = ", ".join(f"({one.observation_size},) and {one.action_count} with {one.name}" for one in known)
     raise InputError(
         f"{who} takes observations of shape {shape} and has {actions} actions; these rules give {given}"
     )
 
 
+@functools.cache
 def _encoding(game: str, players: int, name: str) -> Encoding:
-    key = game, players, name
-    if key not in _MADE:
-        require(
-            name == "plain" or name in GAMES[game].encodings,
-            f"The encoding {name}, like the card network, is made for one deck, a pile and hands of up to 11 "
-            f"cards. For {game}, use encoding='plain' and an MLP (network: {{kind: mlp}})",
-        )
-        _MADE[key] = (Encoding if name == "plain" else GAMES[game].encodings[name])(game, players)
-    return _MADE[key]
+    require(
+        name == "plain" or name in GAMES[game].encodings,
+        f"The encoding {name} and the card network are made for one deck, a pile and hands of up to 11 "
+        f"cards. For {game}, use encoding='ranked' and network: {{kind: ranked}}",
+    )
+    return (Encoding if name == "plain" else GAMES[game].encodings[name])(game, players)

@@ -10,11 +10,11 @@ from rummy_env._engine.interface import NOTHING_DRAWN
 from rummy_env._engine.kernels import HAND_ENDED, REFUSED
 from rummy_env._engine.table import NO_MOVE, Tables, copy_tables
 from rummy_env._games.encoding import Encoding
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import GAMES, record
 from rummy_env._support.arrays import Floats
 from rummy_env._support.checks import IllegalMoveError
 from rummy_env.cards import Card
-from rummy_env.rules import BaseRules
 
 # A move: its deal, its player, its action, the number of the card drawn, and whether all saw that card.
 Entry = tuple[int, int, int, int, bool]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from rummy_env._engine.table import Field, Table, Tables, TextForm
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import GameSpec, record
 from rummy_env._support.checks import flag, require, whole_number
 from rummy_env._support.files import require_keys
-from rummy_env.rules import BaseRules
 
 
 def table_to_values(spec: GameSpec, table: Table) -> dict[str, Any]:

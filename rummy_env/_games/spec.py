@@ -1,7 +1,9 @@
 """What a game supplies in Python, beside the compiled functions of `_engine/interface.py`."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,16 +11,17 @@ import numpy as np
 from rummy_env._engine import kernels
 from rummy_env._engine.match import POINTS, POINTS_A_REWARD
 from rummy_env._engine.outputs import slices
-from rummy_env._engine.table import Field, Table, Tables, record_type
+from rummy_env._engine.table import Field, Table, Tables, copy_tables, record_type
+from rummy_env._games.actions import ActionTable
+from rummy_env._games.rules import BaseRules
 from rummy_env._jit.compiling import kernel
-from rummy_env._support.checks import InputError, require, shown, spelled, unknown, whole_number
-from rummy_env.actions import ActionTable
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.checks import InputError, require, short_repr, spelled, unknown, whole_number
 from rummy_env.cards import JOKER, Card, parse_cards
-from rummy_env.rules import BaseRules
 
 TypedCards = str | Iterable[str]
 
-GAMES: dict[str, "GameSpec"] = {}  # By name. `_games/__init__.py` fills it.
+GAMES: dict[str, "GameSpec"] = {}  # By name. `games.py` fills it.
 
 
 class Meld(NamedTuple):
@@ -30,7 +33,7 @@ class Meld(NamedTuple):
 
 
 class Position(NamedTuple):
-    """The arguments of `Game.from_position`, not yet checked."""
+    """The arguments of `Game.from_position`. The two lists are lists, and nothing else is checked yet."""
 
     hands: Sequence[TypedCards | int]
     melds: Sequence[tuple[int, TypedCards]]
@@ -41,14 +44,14 @@ class Position(NamedTuple):
 
 def typed_meld(meld: Any, players: int, jokers: bool = False) -> tuple[int, list[Card]]:
     if not isinstance(meld, list | tuple) or len(meld) < 2:
-        raise InputError(f"a meld is (owner, cards), not {shown(meld)}")
+        raise InputError(f"a meld is (owner, cards), not {short_repr(meld)}")
     return whole_number("a meld's owner", meld[0], 0, players - 1), parse_cards(meld[1], jokers=jokers)
 
 
 def read_cards(text: Any, jokers: bool = False) -> list[Card]:
     """A row of cards in a saved game."""
     if not isinstance(text, str) or len(text) > 1000:
-        raise InputError(f"{shown(text)} is not a row of cards")
+        raise InputError(f"{short_repr(text)} is not a row of cards, such as '7c 8c Kd'")
     return parse_cards(text, jokers=jokers)
 
 
@@ -70,12 +73,12 @@ class GameSpec(ABC):
     phases: ClassVar[tuple[str, ...]]
     actions: ClassVar[ActionTable]
     bots: ClassVar[tuple[str, ...]]  # Versioned names, each at its number in compiled code.
+    words: ModuleType  # The game's `words.py`.
     blocked_hands_are_won: ClassVar[bool] = False
+    has_discard_pile: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self.table_type = record_type(self.fields)
-        self._slices: dict[int, dict[str, slice]] = {}
-        self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
 
     # The cards on a table
 
@@ -123,7 +126,7 @@ class GameSpec(ABC):
 
     @abstractmethod
     def typed_table(self, rules: Any, position: Position, key: int) -> Tables:
-        """One checked table at the start of a turn. `key` shuffles the cards that are not named."""
+        """One table at the start of a turn, not yet checked. `key` shuffles the cards that are not named."""
 
     @abstractmethod
     def cards_to_values(self, table: Table) -> dict[str, Any]:
@@ -140,8 +143,8 @@ class GameSpec(ABC):
     # The rules
 
     @abstractmethod
-    def state_parts(self, players: int) -> list[tuple[str, int]]:
-        """The name and length of each part of a state, in order."""
+    def hidden_parts(self, players: int) -> list[tuple[str, int]]:
+        """The name and length of each part of a state that follows seat 0's observation."""
 
     @abstractmethod
     def observation_parts(self, players: int) -> list[tuple[str, int]]:
@@ -171,6 +174,31 @@ class GameSpec(ABC):
     def most_moves(self, rules: Any) -> int:
         """No hand has more moves than this."""
 
+    def recycles(self, table: Table) -> int:
+        """How often the discards have become the stock in this hand."""
+        return 0
+
+    def fewest_points(self, table: Table) -> int | None:
+        """What the mover's hand can get down to in this turn, if the game works that out. 0 is going out."""
+        return None
+
+    # For agents
+
+    def sure_wins(self, observations: Floats, lists: Numbers, rules: Any) -> Flags:
+        """Which moves keep a sure win, from plain observations and lists of legal moves that end in NO_MOVE.
+
+        A win is sure if the hand can be emptied in this turn with no card from the stock. A row that has
+        none is all False.
+        """
+        return np.zeros(lists.shape, np.bool_)
+
+    def move_work(self, rules: Any) -> int:
+        """About how many microseconds a house bot's move takes."""
+        return 2
+
+    def improve_hands(self, worlds: Tables) -> None:  # noqa: B027 - a game may leave them as they were dealt
+        """Make the hidden hands of resampled worlds like those that real players would have kept."""
+
     # The same for every game
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -178,9 +206,7 @@ class GameSpec(ABC):
 
     def kernel(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """`function`, compiled for this game's tables."""
-        if function not in self._kernels:
-            self._kernels[function] = kernel(function, self.version)
-        return self._kernels[function]
+        return kernel(function, self.version)
 
     def parse_cards(self, cards: TypedCards) -> list[Card]:
         return parse_cards(cards, jokers=JOKER in self.deck)
@@ -193,6 +219,15 @@ class GameSpec(ABC):
         self.set_options(tables, rules)
         return tables
 
+    def unpickled(self, rules: BaseRules, tables: Tables) -> Tables:
+        """These tables in today's record type. Fields that an older one lacks come from the rules."""
+        if tables.dtype == self.table_type and len(tables):
+            return copy_tables(tables).view(self.table_type)  # Numba knows this dtype object best.
+        today = self.new_tables(rules, len(tables))
+        for name in tables.dtype.names or ():
+            today[name] = tables[name]
+        return today
+
     def dealt(self, rules: BaseRules, key: int, episode: int = 0) -> Tables:
         """Table 0 of this key, at the start of an episode."""
         tables = self.new_tables(rules, 1)
@@ -202,28 +237,30 @@ class GameSpec(ABC):
     def make_ready(self, rules: BaseRules, tables: Tables) -> None:
         """Check a table that Python has laid out, and only then let compiled code list its moves."""
         table = record(tables)
-        require(max(table.player, table.starter) < rules.players, "a player has no seat at this table")
+        require(
+            max(table.player, table.starter) < rules.players, "player or starter is not a seat at this table"
+        )
         require(table.phase < len(self.phases), "the phase is unknown")
-        require(table.hand_over == table.over and table.blocked <= table.over, "it is both over and not over")
-        require(table.hand_over or not table.hand_net.any(), "the hand has points before its end")
+        require(table.blocked <= table.over == table.hand_over, "over, hand_over and blocked disagree")
+        require(table.hand_over or not table.hand_net.any(), "hand_net has points, but the hand is not over")
         require(table.turn < rules.max_turns + int(table.over), "the turn is past max_turns")
         require(
-            not rules.deals or table.hands_played < rules.deals + int(table.over), "the deals are used up"
+            not rules.deals or table.hands_played < rules.deals + int(table.over),
+            "hands_played is too high for the rules' deals",
         )
         self.check(table, rules)
         self.kernel(kernels.resume)(tables)
         require(table.over or table.legal.any(), "the player to move has no legal move")
 
+    @functools.cache  # noqa: B019 - each game has one spec, for ever
     def observation_slices(self, players: int) -> dict[str, slice]:
-        if players not in self._slices:
-            self._slices[players] = slices(self.observation_parts(players))
-        return self._slices[players]
+        return slices(self.observation_parts(players))
 
     def observation_size(self, players: int) -> int:
         return next(reversed(self.observation_slices(players).values())).stop
 
     def state_slices(self, players: int) -> dict[str, slice]:
-        return slices(self.state_parts(players))
+        return slices([("observation", self.observation_size(players)), *self.hidden_parts(players)])
 
     def state_size(self, players: int) -> int:
         return next(reversed(self.state_slices(players).values())).stop

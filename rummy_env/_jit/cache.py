@@ -8,7 +8,6 @@ import functools
 import hashlib
 import os
 import pickle
-import secrets
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -19,14 +18,18 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import platformdirs
 from llvmlite.binding import get_host_cpu_name
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler import CompileResult
 
+from rummy_env._support.checks import InputError
+from rummy_env._support.files import write_atomically
+
 # The parts of `rummy_env` that compiled code is made from. A name that is missing raises.
-SOURCES = ("_jit", "_engine", "_games", "actions.py", "cards.py")
+SOURCES = ("_jit", "_engine", "_games", "cards.py")
 
 # What defines each symbol of `shared_code.py`. Machine code that names one cannot be loaded without it.
 SYMBOLS: dict[bytes, Callable[[], Any]] = {}
@@ -44,12 +47,11 @@ class KernelCache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        try:
-            data = self._file(signature).read_bytes()
-        except OSError:
-            return None
+        file = self._file(signature)
+        data = file.read_bytes() if os.access(file, os.R_OK) else b""
         checksum, code = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
         if checksum != hashlib.sha256(code).digest():
+            _require_writable(self._folder)
             return None
         for symbol, define in SYMBOLS.items():
             if symbol in code:
@@ -61,23 +63,26 @@ class KernelCache(NullCache):
             return
         code = serialize.dumps(result._reduce())
         with suppress(OSError):
-            file = self._file(signature)
-            temporary = file.with_suffix(f".{secrets.token_hex(4)}")
-            try:
-                temporary.write_bytes(hashlib.sha256(code).digest() + code)
-                temporary.replace(file)
-            finally:
-                temporary.unlink(missing_ok=True)
+            write_atomically(self._file(signature), hashlib.sha256(code).digest() + code)
 
     def _file(self, signature: Any) -> Path:
-        if self._folder is None:
-            raise FileNotFoundError("No folder can be written")
         return self._folder / f"{self._name}-{hashlib.sha256(str(signature).encode()).hexdigest()[:12]}.bin"
 
 
+def _require_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the compiled engine to {folder}: {error.strerror}. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to"
+        ) from None
+
+
 @functools.cache
-def cache_folder(package: str) -> Path | None:
-    """A writable folder for the kernels of this package, or None if there is none."""
+def cache_folder(package: str) -> Path:
+    """The folder for the kernels of this package."""
     # Machines of several kinds may share a home folder.
     processor = (
         numba.config.CPU_NAME or get_host_cpu_name(),
@@ -91,30 +96,17 @@ def cache_folder(package: str) -> Path | None:
     for part in parts:
         for source in _sources_in(part):
             digest.update(source)
-    for root in _roots():
-        folder = root / digest.hexdigest()[:16]
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-    return None
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
+    return Path(root, "rummy-env", digest.hexdigest()[:16])
 
 
 def _sources_in(part: Traversable) -> Iterator[bytes]:
     """They are read as resources, since the package may be in a zip archive."""
+    if part.name == "words.py":  # A game's texts, which no compiled code reads.
+        return
     if part.name.endswith(".py"):
         yield part.read_bytes()
         return
     for entry in sorted(part.iterdir(), key=lambda entry: entry.name):
         if entry.name.endswith(".py") or (entry.is_dir() and entry.name != "__pycache__"):
             yield from _sources_in(entry)
-
-
-def _roots() -> Iterator[Path]:
-    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
-        if os.environ.get(variable):
-            yield Path(os.environ[variable], "rummy-env")
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - unlike Path.home(), it never raises
-    if home.is_absolute():
-        yield home / ".cache" / "rummy-env"
-    yield Path(__file__).parents[1] / "__pycache__"

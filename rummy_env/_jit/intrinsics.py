@@ -6,9 +6,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, type_callable
 
-from rummy_env._jit.compiling import OPTIONS, compiled
+from rummy_env._jit.compiling import compiled
 
 CACHE_LINE = 64
 
@@ -23,21 +23,25 @@ def lowest(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@intrinsic
-def _ctpop(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+def bit_length(bits: int) -> int:
+    """One more than the position of the highest set bit, or 0."""
+    return int(bits).bit_length()
 
 
-@intrinsic
-def _cttz(_: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.false_bit)
+@type_callable(bit_length)
+@type_callable(count)
+@type_callable(lowest)
+def _of_bits(_: Any) -> Any:
+    return lambda bits: types.int64(types.int64)
 
-    return types.int64(types.int64), generate
+
+lower_builtin(count, types.int64)(lambda context, builder, signature, args: builder.ctpop(args[0]))
+lower_builtin(lowest, types.int64)(lambda context, builder, _, args: builder.cttz(args[0], cgutils.false_bit))
 
 
-overload(count, jit_options=OPTIONS, strict=False)(lambda bits: lambda bits: _ctpop(bits))
-overload(lowest, jit_options=OPTIONS, strict=False)(lambda bits: lambda bits: _cttz(bits))
+@lower_builtin(bit_length, types.int64)
+def _bit_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
 
 
 @compiled
@@ -74,6 +78,19 @@ def float_spreader(positions: Sequence[int]) -> Any:
 
 
 @intrinsic
+def gather_bits(_: Any, row: Any, start: Any) -> Any:
+    """A bit for each of the 16 floats from `row[start]` on, set if it is above a half."""
+    floats = ir.VectorType(ir.FloatType(), 16)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = builder.load(_address(context, builder, row, args, floats), align=1)
+        flags = builder.fcmp_ordered(">", values, floats([0.5] * floats.count))
+        return builder.zext(builder.bitcast(flags, ir.IntType(floats.count)), args[1].type)
+
+    return (types.int64(row, types.int64), generate) if _is_row(row, types.float32) else None
+
+
+@intrinsic
 def spread_bytes(_: Any, row: Any, start: Any, bits: Any) -> Any:
     """Write all 64 bits to `row[start:]`, as bytes of zero and one."""
 
@@ -106,18 +123,31 @@ def copy_bytes(_: Any, target: Any, source: Any) -> Any:
     )
 
 
+@intrinsic
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    """Copy a whole record. An assignment would do it byte by byte, which takes LLVM seconds to compile."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
+
+    return (types.void(target, source), generate) if target == source else None
+
+
 def _is_row(row: Any, *dtypes: Any) -> bool:
     return row.ndim == 1 and row.layout == "C" and row.dtype in dtypes
 
 
 def _store(context: Any, builder: Any, row: Any, args: Any, vector: Any) -> None:
+    builder.store(vector, _address(context, builder, row, args, vector.type), align=1)
+
+
+def _address(context: Any, builder: Any, row: Any, args: Any, vector_type: Any) -> Any:
+    """Of the vector that starts at index `args[1]` of the row `args[0]`."""
     array, start = context.make_array(row)(context, builder, args[0]), args[1]
     if context.enable_boundscheck:
-        for index in (start, builder.add(start, start.type(vector.type.count - 1))):
+        for index in (start, builder.add(start, start.type(vector_type.count - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
-    builder.store(
-        vector, builder.bitcast(builder.gep(array.data, [start]), vector.type.as_pointer()), align=1
-    )
+    return builder.bitcast(builder.gep(array.data, [start]), vector_type.as_pointer())
 
 
 @intrinsic

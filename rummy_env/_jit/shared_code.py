@@ -10,12 +10,11 @@ from typing import Any
 
 import numba
 from llvmlite.binding import add_symbol
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 
 from rummy_env._jit.cache import SYMBOLS
-from rummy_env._jit.compiling import OPTIONS, Function, kernel
+from rummy_env._jit.compiling import Function, kernel
 
 
 def compiled_once(*argument_types: Any) -> Callable[[Function], Function]:
@@ -34,12 +33,9 @@ def compiled_once(*argument_types: Any) -> Callable[[Function], Function]:
             add_symbol(symbol, made.library.get_pointer_to_function(made.fndesc.mangled_name))
             return made.signature.return_type
 
-        @intrinsic
-        def call(_: Any, arguments: Any) -> Any:
-            return define()(types.BaseTuple.from_types(taken)), functools.partial(_call, symbol)
-
         SYMBOLS[symbol.encode()] = define
-        overload(function, jit_options=OPTIONS, strict=False)(lambda *_: lambda *arguments: call(arguments))
+        type_callable(function)(lambda _: functools.wraps(function)(lambda *_: define()(*taken)))
+        lower_builtin(function, *taken)(functools.partial(_call, symbol))
         return function
 
     return register
@@ -47,13 +43,11 @@ def compiled_once(*argument_types: Any) -> Callable[[Function], Function]:
 
 def _call(symbol: str, context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """A call in Numba's own convention, so that an error, such as a failed bounds check, comes through."""
-    convention, result, taken = context.call_conv, signature.return_type, tuple(signature.args[0])
+    convention, result, taken = context.call_conv, signature.return_type, signature.args
     callee = cgutils.get_or_insert_function(
         builder.module, convention.get_function_type(result, taken), symbol
     )
-    status, value = convention.call_function(
-        builder, callee, result, taken, cgutils.unpack_tuple(builder, values[0])
-    )
+    status, value = convention.call_function(builder, callee, result, taken, values)
     with cgutils.if_unlikely(builder, status.is_error):
         convention.return_status_propagate(builder, status)
     return value

@@ -2,46 +2,58 @@
 
 import copy
 import warnings
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from rummy_env._engine.table import NO_MOVE
+from rummy_env._games.episode import Episode
 from rummy_env._players.player import Player, Turns
 from rummy_env._players.protocols import Actor
 from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import FAILURES, IllegalMoveError, InputError
 from rummy_env._text.moves import read_move
-from rummy_env.game import Game, action_number, episode_of, game_of
+from rummy_env.game import action_number, game_of
 
 
 class ActorPlayer(Player):
     """An object with `act(game)`. It gets a resampled copy, so it cannot cheat.
 
-    It may remember its game, so at several tables at once each table has a copy of it.
+    It may remember its game, so at several tables at once each table has a copy of it. One with no
+    memory is not asked when only one move is legal.
+    A subclass may have an `act` of its own, in place of an `actor`.
     """
 
+    actor: Any = None
     _copies: dict[int, Actor] | None = None  # By table. The first table has the object itself.
 
     def __init__(self, actor: Actor, name: str) -> None:
-        self.actor, self.name = actor, name
+        self.actor, self.name, self.version = actor, name, getattr(actor, "version", None)
         self.needs_history = getattr(actor, "needs_history", True)
 
-    def moves(self, turns: Turns) -> Numbers:
-        array = turns.array
-        actors = self._one_for_each(1 if turns.alone else array.size)
-        moves = [
-            self._ask(actors.get(row, self.actor), game_of(array.episode(row))) for row in turns.rows.tolist()
-        ]
-        return np.array(moves, np.int64)
+    @cached_property
+    def has_memory(self) -> bool:  # type: ignore[override]
+        return bool(getattr(self.actor, "has_memory", True))
 
-    def move(self, game: Game, starts: bool) -> int:
-        return self._ask(self.actor, game)
+    def choose(self, turns: Turns) -> Numbers:
+        array, first = turns.array, self if self.actor is None else self.actor
+        copies = self._one_for_each(first, array.size)
+        actions = np.full(len(turns.rows), NO_MOVE)
+        for place, row in enumerate(turns.rows.tolist()):
+            try:
+                actions[place] = self._ask(copies.get(row, first), array.episode(row))
+            except FAILURES as problem:
+                if not (turns.forfeits and isinstance(problem, IllegalMoveError)):
+                    raise self._failure(problem, array.game(row)) from problem
+        return actions
 
-    def _one_for_each(self, tables: int) -> dict[int, Actor]:
-        if tables == 1 or not getattr(self.actor, "has_memory", True):
+    def _one_for_each(self, actor: Actor, tables: int) -> dict[int, Actor]:
+        if tables == 1 or not self.has_memory:
             return {}
         if self._copies is None or 0 < len(self._copies) < tables - 1:
             try:
-                self._copies = {row: copy.deepcopy(self.actor) for row in range(1, tables)}
+                self._copies = {row: copy.deepcopy(actor) for row in range(1, tables)}
             except FAILURES as problem:
                 self._copies = {}
                 warnings.warn(
@@ -52,19 +64,16 @@ class ActorPlayer(Player):
                 )
         return self._copies
 
-    def _ask(self, actor: Actor, game: Game) -> int:
-        key, episode, moves = (
-            int(episode_of(game).table[name]) % 2**64 for name in ("key", "episode", "moves")
-        )
+    def _ask(self, actor: Actor, episode: Episode) -> int:
+        is_spared = not (self.has_memory or getattr(actor, "answers_forced_moves", False))
+        if is_spared and len(legal := game_of(episode).legal_actions()) == 1:
+            return legal[0]
+        key, number, moves = (int(episode.table[name]) % 2**64 for name in ("key", "episode", "moves"))
+        known = game_of(episode).resample(episode.player, seed=key << 128 | number << 64 | moves)
+        with self.workspace:
+            answer = actor.act(known)
         try:
-            answer = actor.act(game.resample(game.player, seed=key << 128 | episode << 64 | moves))
-        except FAILURES as problem:
-            raise self._failure(problem, game.copy()) from problem
-        try:
-            action = read_move(episode_of(game), answer) if isinstance(answer, str) else answer
-            action = action_number(action, len(game.actions))
-            if not game.action_mask()[action]:
-                raise episode_of(game).refusal(action)
+            action = read_move(episode, answer) if isinstance(answer, str) else answer
         except InputError as problem:
-            raise self._failure(IllegalMoveError(problem), game.copy()) from None
-        return action
+            raise IllegalMoveError(problem) from None
+        return action_number(action, episode.action_count)

@@ -8,13 +8,14 @@ import numpy as np
 from rummy_env._engine.lineups import LEARNER, LINEUP, MAX_REDEALS, Report, draw_lineups, play_learner
 from rummy_env._engine.table import NO_MOVE
 from rummy_env._games.saved_tables import table_from_values, table_to_values
-from rummy_env._players.episodes import no_moves, serve
+from rummy_env._players.episodes import moves_a_call, no_moves, serve
 from rummy_env._players.kinds import Opponents
 from rummy_env._players.opponents import OpponentPool
-from rummy_env._players.player import Player
+from rummy_env._players.player import Player, Turns
 from rummy_env._support.arrays import Flags, Numbers
 from rummy_env._support.checks import InputError, require
 from rummy_env._tables import TableArray
+from rummy_env._upgrade import learner_tables_state
 from rummy_env.game import Game, episode_of
 from rummy_env.rules import BaseRules
 
@@ -24,7 +25,7 @@ def never_moves() -> InputError:
 
 
 def interrupted() -> InputError:
-    return InputError("The last step was cut short at an opponent's move: call reset()")
+    return InputError("The last step was interrupted during an opponent's move: call reset()")
 
 
 class LearnerTables:
@@ -33,6 +34,8 @@ class LearnerTables:
     With `restart_at_once`, a finished table is dealt again within the same step; without it, by the
     next step, which ignores that table's action.
     """
+
+    opponent_steps = 0  # All that opponents other than house bots have made.
 
     def __init__(
         self,
@@ -53,12 +56,7 @@ class LearnerTables:
         self._forgive_illegal, self._restart_at_once = forgive_illegal, restart_at_once
         self._interrupted = False
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "pool" in state:  # From release 0.1.0.
-            state["opponents"] = OpponentPool.restored(
-                state.pop("players"), state.pop("pool"), state["array"].rules
-            )
-        vars(self).update(state)
+    __setstate__ = learner_tables_state
 
     @property
     def players(self) -> list[Player]:
@@ -105,7 +103,8 @@ class LearnerTables:
     def state(self) -> dict[str, Any]:
         """Every table and who sits at it, as JSON values."""
         tables = [table_to_values(self.array.spec, table) for table in self.array.tables]
-        return {"tables": tables, **{name: self.lineups[name].tolist() for name in LINEUP.names or ()}}
+        state = {"tables": tables, **{name: self.lineups[name].tolist() for name in LINEUP.names or ()}}
+        return state | ({"log": self.array.log.entries()} if self.array.history else {})
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go back to a `state`, which is checked like any saved game."""
@@ -113,11 +112,14 @@ class LearnerTables:
         tables = [table_from_values(array.spec, array.rules, values) for values in state["tables"]]
         array.tables.view(np.uint8)[:] = np.concatenate([table.view(np.uint8) for table in tables])
         array.forget()
+        if array.history and "log" in state:
+            for row, entries in zip(array.rows, state["log"], strict=True):
+                array.log.write_earlier(row, [tuple(entry) for entry in entries])
         for name in LINEUP.names or ():
             lineups[name] = state[name]
         known = (lineups["occupants"] >= LEARNER) & (lineups["occupants"] < len(self.players))
         to_move = (lineups["learner"] == array.tables["player"]) & ~array.tables["over"]
-        require(known.all() and to_move.all(), "its seats do not fit its tables")
+        require(known.all() and to_move.all(), "its saved seats do not agree with its saved tables")
 
     def _seat_games(self, games: Sequence[Game]) -> None:
         array = self.array
@@ -126,7 +128,7 @@ class LearnerTables:
         array.tables["key"], array.tables["episode"] = keys, episodes
         array.forget()
         for share, game in zip(shares, games, strict=True) if array.history else ():
-            array.log.write_earlier(share, episode_of(game))
+            array.log.write_earlier(share, episode_of(game).entries())
         array.spec.kernel(draw_lineups)(array.tables, self.lineups, self.opponents.draw)
         self.lineups["paid"] = array.tables["net"][array.rows, self.lineups["learner"]]  # Earlier hands.
 
@@ -137,16 +139,24 @@ class LearnerTables:
             (self._reward, self._forfeit, self._restart_at_once),
         )
 
+        stride = max(1, moves_a_call(array) // array.rules.players)  # A move for each seat, at the least.
+
         def play(rows: Numbers, moves: Numbers) -> int:
-            log, pool = array.log.with_room(), self.opponents.draw
-            waiting = kernel(array.tables, log, self.lineups, pool, rows, moves, *settings, report)
-            if waiting < 0:
-                raise never_moves()
+            log, pool, waiting = array.log.with_room(), self.opponents.draw, 0
+            for start in range(0, len(rows), stride):
+                part = rows[start : start + stride], moves[start : start + stride]
+                if (more := kernel(array.tables, log, self.lineups, pool, *part, *settings, report)) < 0:
+                    raise never_moves()
+                waiting += more
             return waiting
+
+        def ask(number: int, turns: Turns) -> Numbers:
+            self.opponent_steps += len(turns.rows)
+            return self.players[number].steps(turns)
 
         self._interrupted = True  # Until the learner is to move at every table.
         if play(array.rows, moves):
-            serve(array, array.rows, self.lineups, self.players, play)
+            serve(array, array.rows, self.lineups, ask, play)
         result = report if array.encoding.is_plain else self._encoded(report, seats)
         self._interrupted = False
         return result

@@ -1,137 +1,116 @@
 """A function from observations to actions, under any encoding, as a player."""
 
-from collections.abc import Callable
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from rummy_env._engine.table import NO_MOVE, Tables
-from rummy_env._games import Encoding, encoding_of
-from rummy_env._players.player import Player, Turns
+from rummy_env._engine.log import MAX_LAST_MOVES
+from rummy_env._players.player import Player, PlayerError, Turns
 from rummy_env._players.protocols import Policy, declared_encoding, parameters_of
-from rummy_env._support.arrays import Flags, Numbers
-from rummy_env._support.checks import FAILURES, IllegalMoveError
-from rummy_env._tables import TableArray, whole_numbers
-from rummy_env.game import Game, action_number, episode_of
-from rummy_env.rules import BaseRules
+from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.checks import FAILURES, require, whole_number
+from rummy_env._support.seeds import derive_seed
+from rummy_env._tables import whole_numbers
+from rummy_env.games import encoding_of
 
-_MOST_PROMISES = 100_000
+_FOR_A_MEMORY = frozenset({"tables", "seats", "starts"})
+_HISTORY_LENGTH = 32  # By default.
 
 
 class PolicyPlayer(Player):
-    """A callable over batches. If it names `tables`, `seats` or `starts`, it is given those too."""
+    """A callable over batches. It also gets `last_moves`, `tables`, `seats` and `starts` if it names them.
+
+    A subclass may be callable itself, in place of a `policy`.
+    """
+
+    policy: Any = None
+    extras: frozenset[str] = frozenset()
+    _random: np.random.Generator | None = None  # For a subclass that can `sample`.
+    _seed = 0
 
     def __init__(self, policy: Policy, name: str) -> None:
-        self.policy, self.name = policy, name
-        self.extras = parameters_of(getattr(policy, "forward", policy)) & {"tables", "seats", "starts"}
-        self.encoding = declared_encoding(policy)
-        self._promised: dict[bytes, int] = {}  # The later moves of its steps, by the position before each.
-        self._promised_at: dict[int, dict[bytes, int]] = {}  # The same for each table of a batch.
+        self.policy, self.name, self.version = policy, name, getattr(policy, "version", None)
+        self.encoding, named = declared_encoding(policy), parameters_of(getattr(policy, "forward", policy))
+        if "last_moves" in named:
+            length = getattr(getattr(policy, "__self__", None), "history_length", _HISTORY_LENGTH)
+            length = getattr(policy, "history_length", length)
+            self.history_length = whole_number(f"The history_length of {name}", length, 0, MAX_LAST_MOVES)
+        self.needs_history = self.history_length > 0
+        self.extras = _FOR_A_MEMORY & named | ({"last_moves"} if self.needs_history else set())
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_promised": {}, "_promised_at": {}} | state)
+    @cached_property
+    def has_memory(self) -> bool:  # type: ignore[override]
+        return bool(getattr(self.policy, "has_memory", self.extras & _FOR_A_MEMORY))
 
-    def move(self, game: Game, starts: bool) -> int:
-        if self.is_within_step(game):
-            return self._promised.pop(_position(game))
-        only = _OneTable(game.rules, episode_of(game).tables, lambda row: game.copy())
-        first, *later = self._decide(only, np.zeros(1, np.int64), np.array([starts]))[1][0].tolist()
-        if later and later[0] != NO_MOVE:
-            if len(self._promised) > _MOST_PROMISES:  # Of games that nobody went on with.
-                self._promised.clear()
-            self._promised |= _promises(game.copy(), [first, *later])
-        return first
-
-    def moves(self, turns: Turns) -> Numbers:
-        array, rows, starts = turns[:3]
-        if encoding_of(array.rules, self.encoding).has_true_actions:
-            return self.steps(turns)[:, 0]
-        moves = np.array([self._promised_move(array, row) for row in rows.tolist()], np.int64)
-        if (undecided := moves == NO_MOVE).any():
-            steps = self._decide(array, rows[undecided], starts[undecided])[1]
-            moves[undecided] = steps[:, 0]
-            for row, step in zip(rows[undecided].tolist(), steps.tolist(), strict=True):
-                self._promised_at[row] = {} if step[1] == NO_MOVE else _promises(array.game(row), step)
-        return moves
-
-    def steps(self, turns: Turns) -> Numbers:
-        return self._decide(*turns[:3])[1]
-
-    def actions(self, turns: Turns) -> Numbers:
-        return self._decide(*turns[:3])[0]
-
-    def is_within_step(self, game: Game) -> bool:
-        return bool(self._promised) and _position(game) in self._promised
-
-    def _promised_move(self, array: TableArray, row: int) -> int:
-        promises = self._promised_at.get(row)
-        return promises.get(_position(array.game(row)), NO_MOVE) if promises else NO_MOVE
-
-    def _decide(
-        self, array: "TableArray | _OneTable", rows: Numbers, starts: Flags
-    ) -> tuple[Numbers, Numbers]:
-        encoding, seats = (
-            encoding_of(array.rules, self.encoding),
-            array.tables["player"][rows].astype(np.int64),
-        )
-        extras = {"tables": rows, "seats": seats, "starts": starts}
-
-        def ask(part: slice) -> Numbers:
-            view = encoding.view(array.tables, rows[part], seats[part])
-            answer = self.policy(*view, **{name: extras[name].copy() for name in self.extras})
-            return whole_numbers(answer, len(view[0]))
-
+    def choose(self, turns: Turns) -> Numbers:
         try:
-            actions = ask(slice(None))
+            return self._answer(turns)
         except FAILURES as problem:
-            culprit = 0 if self.extras else _first_failing(ask, len(rows))
-            raise self._failure(problem, array.game(rows[culprit])) from problem
-        moves, wrong = encoding.true_moves(array.tables, rows, actions)
-        if wrong >= 0:
-            game = array.game(rows[wrong])
-            raise self._failure(_refusal(game, actions[wrong], encoding), game)
-        return actions, moves
+            raise self._failure(problem, turns.array.game(self._failing_row(turns))) from problem
 
+    def probabilities_at(self, turns: Turns) -> Floats | None:
+        actions = encoding_of(turns.array.rules, self.encoding).action_count
+        return self._estimates("probabilities", turns, (len(turns.rows), actions))
 
-class _OneTable(NamedTuple):
-    """As much of a `TableArray` as a policy needs, around a single game."""
+    def values_at(self, turns: Turns) -> Floats | None:
+        return self._estimates("values", turns, (len(turns.rows),))
 
-    rules: BaseRules
-    tables: Tables
-    game: Callable[[int], Game]
+    def sampling(self, seed: int) -> Self:
+        if self.sample is not False:
+            return self
+        random = np.random.default_rng(derive_seed(seed, "agent"))
+        return self.replaced(sample=True, reload=None, _random=random, _seed=seed)
 
+    def seek(self, place: int) -> None:
+        if self.sample and self._random:  # Its twins at other tables share the generator.
+            stream = np.random.PCG64([derive_seed(self._seed, "agent"), place])
+            self._random.bit_generator.state = stream.state
 
-def _position(game: Game) -> bytes:
-    """What the mover sees, which is the same in a resampled copy."""
-    return game.observe(game.player).tobytes()
+    def __getattr__(self, name: str) -> Any:
+        """`probabilities` and `values`, if the policy has them."""
+        if name not in ("probabilities", "values"):
+            raise AttributeError(name)
+        return getattr(self.policy, name)
 
+    def _answer(self, turns: Turns) -> Numbers:
+        answer = self._call(self if self.policy is None else self.policy, self.extras, turns)
+        return whole_numbers(answer, len(turns.rows))
 
-def _promises(game: Game, moves: list[int]) -> dict[bytes, int]:
-    """Plays a step out, and gives each move but the first by the position before it."""
-    promises = {}
-    for made, following in pairwise(move for move in moves if move != NO_MOVE):
-        game.play(made)
-        promises[_position(game)] = following
-    return promises
-
-
-def _first_failing(ask: Callable[[slice], Any], size: int) -> int:
-    """A row on which `ask` also fails by itself, found by halving; or else the last."""
-    low, high = 0, size
-    while high - low > 1:
-        middle = (low + high) // 2
+    def _estimates(self, name: str, turns: Turns, shape: tuple[int, ...]) -> Floats | None:
+        if (function := getattr(self, name, None)) is None:
+            return None
         try:
-            ask(slice(low, middle))
-        except FAILURES:
-            high = middle
-        else:
-            low = middle
-    return low
+            answer = self._call(function, self.extras & parameters_of(function), turns)
+            numbers: Any = np.asarray(answer).reshape(shape)
+            low, high = (-1e100, 1e100) if name == "values" else (0, 1.001)
+            require(low <= float(numbers.min()) and float(numbers.max()) < high, "a number is out of range")
+        except FAILURES as error:
+            problem = " ".join(f"{type(error).__name__}: {error}".split())
+            message = f"The player {self.name} gave no usable {name}. {problem}"
+            raise PlayerError(message, turns.array.game(turns.rows[0])) from error
+        return numbers
 
+    def _call(self, function: Any, extras: Collection[str], turns: Turns) -> Any:
+        given = {name: self._extra(name, turns) for name in extras}
+        with self.workspace:
+            return function(*turns.view(self.encoding), **given)
 
-def _refusal(game: Game, action: Any, encoding: Encoding) -> IllegalMoveError:
-    try:
-        return episode_of(game).refusal(action_number(action, encoding.action_count), encoding=encoding)
-    except IllegalMoveError as error:
-        return error
+    def _extra(self, name: str, turns: Turns) -> Any:
+        if name == "last_moves":
+            return turns.array.last_moves(self.history_length, turns.seats, turns.rows)
+        if name == "tables":
+            return turns.rows + turns.first_table
+        return turns.seats if name == "seats" else turns.starts.copy()
+
+    def _failing_row(self, turns: Turns) -> int:
+        """A row on which it also fails by itself, found by halving. One with memory is not asked again."""
+        while (half := len(turns.rows) // 2) and not self.has_memory:
+            try:
+                self._answer(turns.only(slice(half)))
+            except FAILURES:
+                turns = turns.only(slice(half))
+            else:
+                turns = turns.only(slice(half, None))
+        return int(turns.rows[0])

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from rummy_env._games import ENCODINGS
 from rummy_env.game import Game
+from rummy_env.games import ENCODINGS
 
-# `(observations, masks) -> actions`, over batches. It may also name `tables`, `seats` or `starts`.
+# `(observations, masks) -> actions`, over batches. It may name more: see `PolicyPlayer`.
 Policy = Callable[..., Any]
 
 
@@ -37,6 +37,8 @@ def declared_encoding(player: object) -> str:
     encoding = getattr(player, "encoding", None)
     if isinstance(encoding, str) and encoding not in ENCODINGS:
         known = ", ".join(ENCODINGS)
-        warnings.warn(f"A player's encoding is {encoding!r}, none of {known}: it sees plain", stacklevel=2)
+        warnings.warn(
+            f"A player's encoding {encoding!r} is not one of {known}, so it gets plain", stacklevel=2
+        )
         return "plain"
     return encoding if isinstance(encoding, str) else "plain"

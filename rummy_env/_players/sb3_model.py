@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 model as a policy."""
+"""A Stable-Baselines3 model as a player."""
 
 import multiprocessing
 import os
@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_env._games import POINTS_A_REWARD, encoding_fitting
+from rummy_env._players.policy import PolicyPlayer
 from rummy_env._players.protocols import Model, parameters_of
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import require
+from rummy_env._support.sampling import draw_actions
+from rummy_env.games import POINTS_A_REWARD, encoding_fitting
 from rummy_env.rules import BaseRules
 
 
@@ -23,16 +25,15 @@ class _Scaling(NamedTuple):
     clip: float = 0
 
 
-class ModelPolicy:
-    """A Stable-Baselines3 model's best move. Only its network is kept, since a model does not pickle."""
+class ModelPlayer(PolicyPlayer):
+    """A Stable-Baselines3 model. Only its network is kept, since a model does not pickle."""
 
-    encoding = "plain"
-    sample = False  # Whether it draws its moves instead.
+    sample = False
     _scaling = _Scaling()
 
-    def __init__(self, model: Model, rules: BaseRules) -> None:
+    def __init__(self, model: Model, rules: BaseRules, name: str) -> None:
         self.network: Any = getattr(model, "policy", model)
-        name = type(model).__name__
+        self.name, self.version = name, getattr(model, "version", None)
         require(
             "action_masks" in parameters_of(self.network.predict), f"{name} takes no masks: use MaskablePPO"
         )
@@ -43,6 +44,8 @@ class ModelPolicy:
     def __call__(self, observations: Floats, masks: Flags) -> Any:
         if _is_forked() and "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(1)  # Its thread pool hangs in a forked process.
+        if self.sample and self._random is not None:  # Without one, it samples with torch's.
+            return draw_actions(self.probabilities(observations, masks) * masks, self._random)
         return self.network.predict(
             self._inputs(observations), deterministic=not self.sample, action_masks=masks
         )[0]

@@ -6,8 +6,9 @@ import re
 import reprlib
 import sysconfig
 import traceback
-from collections.abc import Iterable, Mapping
-from numbers import Integral
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -28,13 +29,18 @@ _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 60
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """A value as a message quotes it: on one line, and cut if it is long."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, int) and value.bit_length() > 128:
         return f"a number of {value.bit_length()} bits"
     return " ".join(_SHORT.repr(value).splitlines())
+
+
+def printable(text: str) -> str:
+    """A user's text with "?" for whatever could command a terminal, break a line or reverse other text."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)
 
 
 def is_library(file: str) -> bool:
@@ -47,15 +53,15 @@ def what_and_where(error: BaseException) -> str:
     """An error on one line, with the last line of the user's own code that it passed through."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     places = [f" at {file}, line {line}" for file, line in frames if not is_library(file)]
-    return " ".join(f"{type(error).__name__}: {error}".split()) + "".join(places[-1:])
+    return printable(" ".join(f"{type(error).__name__}: {error}".split()) + "".join(places[-1:]))
 
 
 def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> InputError:
     """The error for an unknown name, with the nearest known one."""
-    names, text = list(known), name if isinstance(name, str) else shown(name)
-    nearest = difflib.get_close_matches(text[:100].lower(), names, n=1, cutoff=0.4)
+    names, text = list(known), name if isinstance(name, str) else short_repr(name)
+    nearest = difflib.get_close_matches(text[:100].lower(), names, n=1, cutoff=0.65)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"Unknown {kind} {shown(name)}.{guess} Known: {', '.join(names)}{hint}")
+    return InputError(f"Unknown {kind} {short_repr(name)}.{guess} Known: {', '.join(names)}{hint}")
 
 
 def spelled(name: Any, known: Iterable[str]) -> Any:
@@ -73,7 +79,7 @@ def _folded(name: object) -> object:
 def spelled_keys(values: Mapping[Any, Any], known: Iterable[str]) -> dict[Any, Any]:
     names, clean = list(known), {}
     for key, value in values.items():
-        require(spelled(key, names) not in clean, f"the key {shown(spelled(key, names))} comes twice")
+        require(spelled(key, names) not in clean, f"the key {short_repr(spelled(key, names))} appears twice")
         clean[spelled(key, names)] = value
     return clean
 
@@ -88,23 +94,38 @@ def one_of(name: str, value: object, known: Iterable[str]) -> str:
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {shown(value)}")
+        raise InputError(f"{name} must be a whole number, not {short_repr(value)}")
     number = int(value)
     if number < low or (high is not None and number > high):
         limits = f"{low:,} or more" if high is None else f"from {low:,} to {high:,}"
-        raise InputError(f"{name} must be {limits}, not {shown(number)}")
+        raise InputError(f"{name} must be {limits}, not {short_repr(number)}")
     return number
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:  # type: ignore[operator]
+        raise InputError(f"{name} must be a number from {low:,g} to {high:,g}, not {short_repr(value)}")
+    return float(value)
 
 
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be true or false, not {shown(value)}")
+        raise InputError(f"{name} must be true or false, not {short_repr(value)}")
     return bool(value)
 
 
 def require(condition: object, problem: str) -> None:
     if not condition:
         raise InputError(problem)
+
+
+@contextmanager
+def prefixed(what: str) -> Iterator[None]:
+    """An `InputError` in this block says first `what` it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
 
 
 class MissingExtraError(ImportError):

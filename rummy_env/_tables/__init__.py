@@ -1,5 +1,5 @@
 """Many tables in one array."""
 
-from rummy_env._tables.array import TableArray, playable_games, whole_numbers
+from rummy_env._tables.array import OneTable, TableArray, playable_games, whole_numbers
 
-__all__ = ["TableArray", "playable_games", "whole_numbers"]
+__all__ = ["OneTable", "TableArray", "playable_games", "whole_numbers"]

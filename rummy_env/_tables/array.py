@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from rummy_env._engine import kernels
 from rummy_env._engine.log import MAX_LAST_MOVES, MOVE
-from rummy_env._engine.table import Tables, converted, copy_tables
-from rummy_env._games import encoding_of, spec_of
+from rummy_env._engine.table import Tables, copy_tables
 from rummy_env._games.episode import Episode
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import IllegalMoveError, require, whole_number
 from rummy_env._support.memory import require_memory
 from rummy_env._tables.history import FIRST_ROOM, History
 from rummy_env.game import Game, action_number, episode_of, game_of
+from rummy_env.games import encoding_of, spec_of
 from rummy_env.rules import BaseRules
 
 
@@ -49,7 +49,8 @@ class TableArray:
     def __setstate__(self, state: dict[str, Any]) -> None:
         games, finished = state.pop("_games", None), state.pop("_finished", {})
         vars(self).update(state, lock=threading.RLock())
-        self.tables = converted(self.tables, self.spec.table_type)
+        self.pickled_type = self.tables.dtype  # For whoever kept some of its tables as bytes.
+        self.tables = self.spec.unpickled(self.rules, self.tables)
         if games is not None:  # Release 0.1.0 kept a `Game` beside each table.
             self.encoding, self.log = encoding_of(self.rules), History(self.rules, len(games))
             self.forget()
@@ -70,6 +71,12 @@ class TableArray:
         if not self.history:
             self.history, self.log = True, History(self.rules, self.size)
             self.forget()
+
+    def require_whole_history(self, name: str) -> None:
+        """For a player that needs `last_moves`. Before the first move, the log can still be switched on."""
+        is_whole = self.history or not self.tables["moves"].any()
+        require(is_whole, f"{name} needs last_moves, but the moves so far were not kept: give history=True")
+        self.keep_history()
 
     def forget(self) -> None:
         """Start every history again from the table as it stands."""
@@ -101,10 +108,12 @@ class TableArray:
             episode = self.log.episode(row, finished=not self.tables["over"][row])
             return game_of(episode.copy()) if episode else None
 
-    def last_moves(self, count: int, viewers: Numbers) -> NDArray[np.int16]:
+    def last_moves(self, count: int, viewers: Numbers, rows: Numbers | None = None) -> NDArray[np.int16]:
+        """At these rows, or at all."""
         require(self.history, "The order of moves is kept only with history=True")
+        count = whole_number("count", count, 1, MAX_LAST_MOVES)
         with self.lock:
-            return self.log.last_moves(whole_number("count", count, 1, MAX_LAST_MOVES), viewers, self.tables)
+            return self.log.last_moves(count, viewers, self.tables, self.rows if rows is None else rows)
 
     def view(self, rows: Numbers, players: Numbers, tables: Tables | None = None) -> tuple[Floats, Flags]:
         """What these players see in these rows of our tables, or of others under the same rules."""
@@ -133,6 +142,24 @@ class TableArray:
 
     def _row(self, row: int) -> int:
         return whole_number("the table", row, 0, self.size - 1)
+
+
+class OneTable:
+    """As much of a `TableArray` as a player needs, around a single game."""
+
+    size = 1
+
+    def __init__(self, game: Game) -> None:
+        self._game, self.rules, self.tables = game, game.rules, episode_of(game).tables
+
+    def episode(self, row: int) -> Episode:
+        return episode_of(self._game)
+
+    def game(self, row: int) -> Game:
+        return self._game.copy()
+
+    def last_moves(self, count: int, viewers: Numbers, rows: Numbers) -> NDArray[np.int16]:
+        return self._game.last_moves(count, int(viewers[0]))[None]
 
 
 def playable_games(games: Any, rules: BaseRules | None = None) -> list[Game]:

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._engine.log import HEAD, MOVE, NO_EPISODE, Log, as_seen
-from rummy_env._engine.table import Tables, converted, copy_tables
-from rummy_env._games import spec_of
-from rummy_env._games.episode import Episode
+from rummy_env._engine.log import HEAD, MOVE, NO_EPISODE, Log, last_moves
+from rummy_env._engine.table import Tables, copy_tables
+from rummy_env._games.episode import Entry, Episode
 from rummy_env._support.arrays import Numbers
 from rummy_env._support.memory import require_memory
+from rummy_env.games import spec_of
 from rummy_env.rules import BaseRules
 
 FIRST_ROOM = 64  # Moves on a page. It doubles whenever an episode needs more.
@@ -57,11 +57,18 @@ class History:
         starts[rows, page] = episode.start[0]
         moves[rows, page, : episode.length] = np.array(episode.entries(), MOVE)
 
-    def write_earlier(self, rows: Any, episode: Episode) -> None:
-        """After `start_from`, let an episode's moves be those that led up to these tables' starts."""
-        heads, _, moves = self.with_room(episode.length)
-        heads["lengths"][rows, 0] = heads["starts_at"][rows, 0] = episode.length
-        moves[rows, 0, : episode.length] = np.array(episode.entries(), MOVE)
+    def write_earlier(self, rows: Any, entries: list[Entry]) -> None:
+        """After `start_from`, let these be the moves that led up to these tables' starts."""
+        heads, _, moves = self.with_room(len(entries))
+        heads["lengths"][rows, 0] = heads["starts_at"][rows, 0] = len(entries)
+        moves[rows, 0, : len(entries)] = np.array(entries, MOVE)
+
+    def entries(self) -> list[list[Entry]]:
+        """Each table's moves so far in the episode in play."""
+        heads, _, moves = self._log
+        return [
+            moves[row, page, : heads["lengths"][row, page]].tolist() for row, page in enumerate(heads["page"])
+        ]
 
     def episode(self, row: int, finished: bool = False) -> Episode | None:
         """The episode in play, or the one before it. It is not the caller's to play on."""
@@ -79,17 +86,15 @@ class History:
             episode.try_move(action)
         return episode
 
-    def last_moves(self, count: int, viewers: Numbers, tables: Tables) -> NDArray[np.int16]:
-        heads, _, moves = self._log
-        rows, pages = np.arange(len(heads)), heads["page"]
-        lengths = heads["lengths"][rows, pages]
-        places = (lengths[:, None] + np.arange(-count, 0)).clip(0)
-        return as_seen(moves[rows[:, None], pages[:, None], places], lengths, viewers, tables)
+    def last_moves(self, count: int, viewers: Numbers, tables: Tables, rows: Numbers) -> NDArray[np.int16]:
+        out = np.empty((len(rows), count, 4), np.int16)
+        spec_of(self.rules).kernel(last_moves)(tables, self._log, rows, viewers.astype(np.int64), out)
+        return out
 
     def __getstate__(self) -> dict[str, Any]:
         return {"rules": self.rules, **self._log._asdict()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.rules, self._read = state["rules"], {}
-        starts = converted(state["starts"].ravel(), spec_of(self.rules).table_type).reshape(-1, 2)
+        starts = spec_of(self.rules).unpickled(self.rules, state["starts"].ravel()).reshape(-1, 2)
         self._log = Log(state["heads"].astype(HEAD), starts, state["moves"].astype(MOVE))

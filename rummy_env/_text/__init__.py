@@ -1,1 +1,1 @@
-"""Moves as people write them, and the rules in words."""
+"""Moves as people write them."""

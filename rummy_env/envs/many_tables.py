@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine.lineups import Report
-from rummy_env._players import Opponents, PlayerLike
 from rummy_env._players.learner import LearnerTables
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import InputError, flag, require
@@ -14,6 +13,7 @@ from rummy_env._support.seeds import key_of
 from rummy_env._tables import playable_games
 from rummy_env.envs.settings import Settings
 from rummy_env.game import Game
+from rummy_env.players import Opponents, PlayerLike
 
 
 class ManyTables:
@@ -28,7 +28,10 @@ class ManyTables:
         settings: Settings,
         restart_at_once: bool,
     ) -> None:
-        require(settings.render_mode != "human", "A window shows one table: use rgb_array or ansi for many")
+        require(
+            settings.render_mode != "human",
+            "render_mode='human' shows one table: for many, use 'rgb_array' or 'ansi'",
+        )
         self._settings, self.rules = settings, settings.rules
         self._tables = LearnerTables(
             settings.rules,
@@ -53,7 +56,7 @@ class ManyTables:
         return self._tables.opponents.entries.copy()
 
     def set_opponents(self, opponent: Opponents) -> None:
-        """Draw from these from each table's next episode on."""
+        """Use these opponents from each table's next episode on. An episode that is dealt keeps its own."""
         self._tables.set_opponents(opponent)
 
     def reset_tables(self, seed: int | None, games: Any = None) -> Report:
@@ -103,7 +106,7 @@ class ManyTables:
         return self._tables.array.game(table)
 
     def finished_game(self, table: int) -> Game | None:
-        """The last episode that ended at this table, whole. Needs `history=True`."""
+        """The last episode that ended at this table, with all its moves. Needs `history=True`."""
         return self._tables.array.finished_game(table)
 
     def _frames(self) -> list[Any]:

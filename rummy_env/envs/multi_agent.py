@@ -120,7 +120,7 @@ class RummyParallelEnv(_AllSeats, ParallelEnv):
     def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         mover = self.possible_agents[self.game.player]
         if not self._ended and (not isinstance(actions, dict) or mover not in actions):
-            raise IllegalMoveError(f"{mover} is to move, so actions must be a dict with its action")
+            raise IllegalMoveError(f"{mover} is to move, so actions must be a dict that has an action for it")
         self._blocked = False
         rewards = self._move(None if self._ended else actions[mover]) or [0.0] * self.rules.players
         observations, infos = self._views()

@@ -6,14 +6,15 @@ import gymnasium
 import numpy as np
 
 from rummy_env._engine.lineups import LINEUP, MAX_REDEALS, draw_lineups
-from rummy_env._players import Opponents, PlayerLike
 from rummy_env._players.learner import interrupted, never_moves
 from rummy_env._players.opponents import OpponentPool
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import whole_number
+from rummy_env._upgrade import one_seat_state
 from rummy_env.envs.settings import Settings
 from rummy_env.envs.single import SingleTable
 from rummy_env.game import episode_of
+from rummy_env.players import Opponents, PlayerLike
 from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
 _ONLY_TABLE = np.zeros(1, np.int64)
@@ -31,15 +32,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         self._lineup = np.zeros(1, LINEUP)
         self.seat = 0  # The learner's, in this episode.
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_pool" in state:  # From release 0.1.0.
-            state["_opponents"] = OpponentPool.restored(
-                state.pop("_players"), state.pop("_pool"), state["rules"]
-            )
-            state["_lineup"] = lineup = np.zeros(1, LINEUP)
-            lineup["learner"], lineup["occupants"] = state["seat"], state.pop("_occupants", 0)
-            state["_seated"], state["_earned"] = state["_opponents"].seated(lineup, _ONLY_TABLE)[0], 0.0
-        vars(self).update(state)
+    __setstate__ = one_seat_state
 
     @property
     def opponents(self) -> list[tuple[PlayerLike, float]]:
@@ -52,7 +45,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         self.set_opponents(opponent)
 
     def set_opponents(self, opponent: Opponents) -> None:
-        """Draw from these from the next episode on."""
+        """Use these opponents from the next episode on."""
         self._opponents.replace(opponent, self._lineup["occupants"][:, : self.rules.players])
         self._seated = self._opponents.seated(self._lineup, _ONLY_TABLE)[0]
 
@@ -85,13 +78,17 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
         """The learner's legal actions, as MaskablePPO asks for them."""
         return self._view(self.seat)[1].view(np.bool_)
 
+    def _view(self, seat: int) -> tuple[Any, Any]:
+        observation, mask = super()._view(seat)
+        # A softmax over no actions is NaN, and a vector of environments asks for one more action.
+        mask[0] |= self._ended
+        return observation, mask
+
     def _take_seats(self) -> None:
         tables = episode_of(self.game).tables
         self._settings.spec.kernel(draw_lineups)(tables, self._lineup, self._opponents.draw)
-        self.seat, self._seated = (
-            int(self._lineup["learner"][0]),
-            self._opponents.seated(self._lineup, _ONLY_TABLE)[0],
-        )
+        self.seat = int(self._lineup["learner"][0])
+        self._seated = self._opponents.seated(self._lineup, _ONLY_TABLE)[0]
 
     def _let_opponents_move(self) -> None:
         game, occupants = self.game, self._lineup["occupants"][0]

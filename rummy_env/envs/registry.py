@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from rummy_env._games import GAMES
+from rummy_env.games import GAMES
 
 
 def register_environments() -> None:

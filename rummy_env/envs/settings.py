@@ -9,10 +9,11 @@ import numpy as np
 from gymnasium import spaces
 
 from rummy_env._engine.match import REWARDS
-from rummy_env._games import GAMES, encoding_of, make_rules, spec_of
 from rummy_env._support.checks import one_of, require, whole_number
+from rummy_env._upgrade import settings_state
+from rummy_env.games import GAMES, encoding_of, make_rules, spec_of, unknown_option
 from rummy_env.render._renderer import RENDER_MODES, Renderer
-from rummy_env.rules import BaseRules, unknown_option
+from rummy_env.rules import BaseRules
 
 _KEYWORDS = (
     "rules",
@@ -60,8 +61,7 @@ class Settings:
         self.forfeit = self.spec.forfeit(self.rules, self.reward)
         self._warned = False
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"encoding": encoding_of(state["rules"])} | state)
+    __setstate__ = settings_state
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(*self.encoding.bounds, (self.encoding.observation_size,), np.float32)
@@ -86,6 +86,6 @@ class Settings:
 def _rules_from(values: Mapping[str, Any], game: str) -> BaseRules:
     """Gymnasium's JSON specs hold every field of the rules, but not the game's name."""
     for name, spec in GAMES.items():
-        if set(values) == {field.name for field in fields(spec.rules_type)}:
+        if set(values) >= {field.name for field in fields(spec.rules_type) if not field.kw_only}:
             game = name
     return make_rules(**{"game": game, **values})

@@ -40,7 +40,10 @@ class SingleTable:
         """Deal the next episode, or take a copy of `options["game"]`. Other options are ignored."""
         given = options.get("game") if isinstance(options, dict) else None
         if given is not None:
-            require(isinstance(given, Game) and not given.is_over, "options['game'] must be a Game in play")
+            require(
+                isinstance(given, Game) and not given.is_over,
+                "options['game'] must be a Game that is not over",
+            )
             require(given.rules == self.rules, "options['game'] has other rules than the environment")
         if seed is not None or self._key is None:
             self._key, self._episode = key_of(seed), -1

@@ -7,12 +7,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from rummy_env._engine.lineups import Report
-from rummy_env._players import Opponents
 from rummy_env._support.arrays import Flags, Floats
 from rummy_env._support.checks import require, whole_number
 from rummy_env._tables.array import require_room
 from rummy_env.envs.many_tables import ManyTables
 from rummy_env.envs.settings import Settings
+from rummy_env.players import Opponents
 from rummy_env.render._renderer import RENDER_MODES, STEPS_A_SECOND
 
 _SPACE_BYTES_AN_ENTRY = 10  # A batched Box holds two float32 bounds and two flags for each entry.
@@ -33,11 +33,12 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
         opponent: Opponents = "greedy",
         seat: int | None = None,
         history: bool = False,
+        *,
+        illegal_action: str = "raise",
         **keywords: Any,
     ) -> None:
-        self.open_tables(
-            num_envs, opponent, seat, history, settings := Settings(**keywords), restart_at_once=False
-        )
+        settings = Settings(illegal_action=illegal_action, **keywords)
+        self.open_tables(num_envs, opponent, seat, history, settings, restart_at_once=False)
         array = self._tables.array
         require_room(array.size, array.bytes_a_table + _SPACE_BYTES_AN_ENTRY * array.observation_size)
         self.num_envs, self.render_mode = array.size, settings.render_mode
@@ -50,7 +51,8 @@ class RummyVectorEnv(ManyTables, VectorEnv[Floats, Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         require(
-            not options or "reset_mask" not in options, "Tables reset by themselves: reset_mask is refused"
+            not options or "reset_mask" not in options,
+            "reset_mask is not supported: each table resets by itself",
         )
         VectorEnv.reset(self, seed=None if seed is None else whole_number("seed", seed, 0))
         report = self.reset_tables(seed, (options or {}).get("game"))

@@ -8,10 +8,10 @@ import numpy as np
 import pyspiel
 
 from rummy_env._engine.table import SEATS
-from rummy_env._games import GAMES, POINTS_A_REWARD, encoding_of
 from rummy_env._games.spec import GameSpec
-from rummy_env._support.checks import InputError, require, shown, whole_number
+from rummy_env._support.checks import InputError, require, short_repr, whole_number
 from rummy_env.game import Game, action_number, episode_of
+from rummy_env.games import GAMES, POINTS_A_REWARD, encoding_of
 from rummy_env.openspiel._recall import recall
 from rummy_env.render._prompt import situation
 from rummy_env.render._text import render_text
@@ -56,15 +56,14 @@ class SpielGame(pyspiel.Game):
     def max_chance_nodes_in_history(self) -> int:
         return _SEED_BYTES
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer | None":
+        """An observer shows the public cards with one player's own. For any other, OpenSpiel expects None."""
         if isinstance(kind, dict):  # With no kind to name, OpenSpiel passes the parameters first.
             kind, parameters = None, kind
-        require(not parameters, f"An observer takes no parameters, not {shown(parameters)}")
-        require(
-            kind is None or (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER),
-            "An observer shows the public cards with one player's own, and no other choice of them",
-        )
-        return _Observer(self, perfect_recall=kind is not None and kind.perfect_recall)
+        require(not parameters, f"An observer takes no parameters, not {short_repr(parameters)}")
+        if kind is None or (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER):
+            return _Observer(self, perfect_recall=kind is not None and kind.perfect_recall)
+        return None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_game, (str(self),)
@@ -93,7 +92,7 @@ class SpielState(pyspiel.State):
         return self._game is not None and self._game.is_over
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        require(self._game is None, "This is no chance node: the cards are dealt")
+        require(self._game is None, "This is not a chance node: the cards are dealt")
         return [(byte, 1 / _BYTE_VALUES) for byte in range(_BYTE_VALUES)]
 
     def _legal_actions(self, player: int) -> list[int]:

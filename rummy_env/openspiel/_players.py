@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from rummy_env import _players
-from rummy_env._players import Player, PlayerLike, Turns, require_move
-from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import InputError, require, shown
-from rummy_env.game import Game, episode_of
+from rummy_env import players
+from rummy_env._games.episode import Episode
+from rummy_env._players.player import is_first_move
+from rummy_env._support.arrays import Numbers
+from rummy_env._support.checks import FAILURES, InputError, require, short_repr
+from rummy_env._tables import whole_numbers
+from rummy_env._upgrade import add_old_names
+from rummy_env.game import episode_of, game_of
 from rummy_env.openspiel._game import SpielGame, SpielState, game_in, state_around
 from rummy_env.openspiel._recall import recall
+from rummy_env.players import Player, PlayerLike, Turns, require_move
 from rummy_env.rules import BaseRules
 
 
@@ -21,10 +25,10 @@ def as_bot(player: PlayerLike, game: Any) -> Any:
 
     `player` is a house bot's name, a policy, an object with `act(game)` or a Stable-Baselines3 model.
     """
-    ours = _players.as_player(player, _checked(game).rules)
+    ours = players.as_player(player, _checked(game).rules)
     require(
         game._encoding.has_true_actions or ours.encoding == game._encoding.name,
-        f"{ours.name} makes moves that are no {game._encoding.name} actions: use the plain encoding",
+        f"{ours.name} makes moves that are not {game._encoding.name} actions: use the plain encoding",
     )
     return _Bot(ours, game.rules)
 
@@ -45,9 +49,10 @@ def as_player(source: Any, game: Any) -> Player:
         _check_source(one)
     # Such a bot keeps its seat to itself, and takes the process down when it is asked about another.
     require(
-        is_list or type(source) is not pyspiel.Bot, "This bot plays one seat: give a list with one for each"
+        is_list or type(source) is not pyspiel.Bot,
+        "This bot plays one seat: give a list with a bot for each seat",
     )
-    return _Player(sources, game)
+    return _SpielPlayer(sources, game)
 
 
 class _Bot(pyspiel.Bot):
@@ -62,9 +67,8 @@ class _Bot(pyspiel.Bot):
         require(isinstance(state, SpielState), f"This bot plays {self._rules.game}, not {state.get_game()}")
         game = game_in(state)
         require_move(game)
-        _require_rules(game, self._rules)
-        starts = all(entry[1] != game.player for entry in episode_of(game).entries())
-        encoding, moves = state.get_game()._encoding, [self._player.move(game, starts)]
+        _require_rules(game.rules, self._rules)
+        encoding, moves = state.get_game()._encoding, [self._player.move(game, is_first_move(game))]
         if encoding.has_true_actions:
             return moves[0]
         later = game.copy()
@@ -81,56 +85,47 @@ class _Bot(pyspiel.Bot):
         return [(action, 1.0)], action
 
 
-class _Player(Player):
-    """It stands on a policy of ours, which checks each answer and plays a ranked step to its end."""
+class _SpielPlayer(Player):
+    """It puts each question to the bot or policy of the seat to move."""
 
     needs_history = True
 
     def __init__(self, sources: list[Any], spiel_game: SpielGame) -> None:
-        self.name = type(sources[0]).__name__
-        self._asking = _Asking(self.name, sources, spiel_game)
-        self._policy = _players.as_player(self._asking, spiel_game.rules)
-
-    def moves(self, turns: Turns) -> Numbers:
-        return np.array([self.move(turns.array.game(row), False) for row in turns.rows], np.int64)
-
-    def move(self, game: Game, starts: bool) -> int:
-        _require_rules(game, self._asking.spiel_game.rules)
-        self._asking.game = game
-        return self._policy.move(game, starts)
-
-
-class _Asking:
-    """A policy that puts the question of `game` to the bot or policy of the seat to move."""
-
-    game: Game
-
-    def __init__(self, name: str, sources: list[Any], spiel_game: SpielGame) -> None:
-        self.name, self.encoding = name, spiel_game._encoding.name
+        self.name, self.encoding = type(sources[0]).__name__, spiel_game._encoding.name
         self._sources, self.spiel_game = sources, spiel_game
 
-    def __call__(self, observations: Floats, masks: Flags) -> list[int]:
-        episode, seat = episode_of(self.game), self.game.player
-        source = self._sources[seat]
+    def choose(self, turns: Turns) -> Numbers:
+        _require_rules(turns.array.rules, self.spiel_game.rules)
+        actions = np.empty_like(turns.rows)
+        for place, row in enumerate(turns.rows.tolist()):
+            try:
+                actions[place] = whole_numbers([self._ask(turns.array.episode(row))], 1)[0]
+            except FAILURES as problem:
+                raise self._failure(problem, turns.array.game(row)) from problem
+        return actions
+
+    def _ask(self, episode: Episode) -> int:
+        source = self._sources[seat := episode.player]
         own_seats = [source.player_id()] if callable(getattr(source, "player_id", None)) else None
         own_seats = getattr(source, "player_ids", own_seats)
         require(
             own_seats is None or seat in own_seats,
-            f"It cannot play seat {seat}: give a list with one for each",
+            f"It cannot play seat {seat}: give a list with a player for each seat",
         )
         seed = int(episode.table["key"]) % 2**64 << 128 | int(episode.table["episode"]) << 64 | episode.length
-        state = state_around(self.spiel_game, self.game.resample(seat, seed), seat, recall(episode, seat))
+        world = game_of(episode).resample(seat, seed)
+        state = state_around(self.spiel_game, world, seat, recall(episode, seat))
         if not isinstance(source, pyspiel.Bot):
-            return [_drawn(source.action_probabilities(state), seed)]
+            return _drawn(source.action_probabilities(state), seed)
         if _can_restart(source):
             source.restart_at(state)
-        return [source.step(state)]
+        return source.step(state)
 
 
 def _drawn(probabilities: Mapping[int, float], seed: int) -> int:
     chances = np.array(list(probabilities.values()), np.float64)
     usable = (chances >= 0).all() and abs(chances.sum() - 1) < 1e-3
-    require(usable, f"Its probabilities must be 0 or more and add up to 1, not {shown(probabilities)}")
+    require(usable, f"Its probabilities must be 0 or more and add up to 1, not {short_repr(probabilities)}")
     return np.random.default_rng(seed).choice(list(probabilities), p=chances / chances.sum())
 
 
@@ -149,7 +144,7 @@ def _check_source(source: Any) -> None:
     require(
         isinstance(source, pyspiel.Bot)
         or (hasattr(source, "action_probabilities") and not isinstance(source, type)),
-        f"{shown(source)} is neither an OpenSpiel bot nor a policy. "
+        f"{short_repr(source)} is neither an OpenSpiel bot nor a policy. "
         "Make a policy of RL agents with rl_agent_policy.JointRLAgentPolicy",
     )
 
@@ -157,15 +152,17 @@ def _check_source(source: Any) -> None:
 def _checked(game: Any) -> SpielGame:
     require(
         isinstance(game, SpielGame),
-        f"Expected a game such as pyspiel.load_game('rummy_v0'), not {shown(game)}",
+        f"Expected a game such as pyspiel.load_game('rummy_v0'), not {short_repr(game)}",
     )
     return game
 
 
-def _require_rules(game: Game, rules: BaseRules) -> None:
-    if game.rules != rules:
-        ours, theirs = rules.to_dict(), game.rules.to_dict()
-        name = next(name for name in ours if ours[name] != theirs.get(name))
-        raise InputError(
-            f"This player was made for {name}={ours[name]}, but the game has {name}={theirs[name]}"
-        )
+def _require_rules(given: BaseRules, rules: BaseRules) -> None:
+    if given != rules:
+        ours, theirs = rules.to_dict(), given.to_dict()
+        name = next(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+        made, has = getattr(rules, name), getattr(given, name)
+        raise InputError(f"This player was made for {name}={made}, but the game has {name}={has}")
+
+
+add_old_names(__name__)

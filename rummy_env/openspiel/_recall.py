@@ -1,7 +1,25 @@
 """Information-state strings: all that one seat has seen, in order."""
 
+from weakref import WeakKeyDictionary
+
 from rummy_env._engine.table import Table, copy_tables
 from rummy_env._games.episode import Entry, Episode
+
+
+class _Recalled:
+    """A seat's string, and the episode as far as that string has followed it."""
+
+    def __init__(self, episode: Episode, seat: int, before: str | None) -> None:
+        self.again = Episode(episode.rules, copy_tables(episode.start))
+        if before is None:
+            earlier = episode.entries()[: episode.start_at] if episode.start_at else []
+            moves = (_move(episode, entry, seat) for entry in earlier)
+            before = "\n".join([f"player {seat}", *moves, _cards(self.again, seat)])
+        self.text = before
+
+
+# By episode and seat. An episode only grows, so each question costs only the moves since the last.
+_RECALLED: WeakKeyDictionary[Episode, dict[int, _Recalled]] = WeakKeyDictionary()
 
 
 def recall(episode: Episode, seat: int, before: str | None = None) -> str:
@@ -10,14 +28,10 @@ def recall(episode: Episode, seat: int, before: str | None = None) -> str:
     A resampled episode starts in the middle. Without `before`, its seat recalls the earlier moves and
     then finds its present cards, for nothing says which it was dealt.
     """
-    entries = episode.entries()
-    earlier, later = entries[: episode.start_at], entries[episode.start_at :]
-    again = Episode(episode.rules, copy_tables(episode.start))
-    if before is None:
-        lines = [f"player {seat}", *(_move(episode, entry, seat) for entry in earlier), _cards(again, seat)]
-    else:
-        lines = [before]
-    for entry in later:
+    by_seat = _RECALLED.setdefault(episode, {})
+    known = by_seat.pop(seat, None) or _Recalled(episode, seat, before)
+    again, lines = known.again, [known.text]
+    for entry in episode.entries(episode.length - episode.start_at - again.length):
         deal, mover, action, *_ = entry
         again.try_move(action)
         ended = again.last_hand if again.deal > deal else None
@@ -30,7 +44,8 @@ def recall(episode: Episode, seat: int, before: str | None = None) -> str:
             lines += _counted_hands(again, ended[0])
             lines.append(f"points {' '.join(map(str, ended['hand_net'][0, : episode.rules.players]))}")
             lines += [] if again.over else [_cards(again, seat)]
-    return "\n".join(lines)
+    known.text, by_seat[seat] = "\n".join(lines), known
+    return known.text
 
 
 def _move(episode: Episode, entry: Entry, seat: int) -> str:

@@ -5,61 +5,53 @@ import functools
 import hashlib
 import html
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rummy_env._games import spec_of
-from rummy_env.actions import Action
+from rummy_env._support.checks import printable
+from rummy_env._text.turns import in_words
 from rummy_env.cards import DECK, JOKER, Card, parse_cards
+from rummy_env.games import spec_of
 from rummy_env.records import Record
 from rummy_env.render import _art
-from rummy_env.render._sheet import sheet_of
+from rummy_env.render._commentary import Commentary
+from rummy_env.render._sheet import final_values, sheet_of
 from rummy_env.render._timing import SPEED
-from rummy_env.render._view import LAID_DOWN, LAST_HAND, Choice, View, views_of
+from rummy_env.render._view import LAST_HAND, Choice, View, views_of
 from rummy_env.rules import BaseRules
 
 _STATIC = Path(__file__).parent / "static"
-_SHARED_SCRIPTS = ("words", "moving", "table", "sheet")
-_SCRIPTS = {"replay": ("chart", "replay"), "play": ("focus", "review", "play")}
-_ON_THE_SHEET = ("Result", LAST_HAND, "Game")  # The labels of details that the score sheet tells better.
-_MOVES = {
-    "draw stock": "draw from the stock",
-    "draw discard": "take the discard",
-    "layoff set": "lay off {} on the set",
-    "layoff run": "lay off {} on the run",
-    "layoff": "lay off {}",
-    "end": "end the turn",
-    "name": "name the joker {}",
+_SHARED_SCRIPTS = ("words", "fitting", "moving", "table", "sheet")
+_SCRIPTS = {
+    "replay": ("chart", "timeline", "replay"),
+    "play": ("server", "selection", "focus", "review", "play"),
 }
-
-
-@dataclass(frozen=True)
-class Remark:
-    """What a reviewer made of a move that it would not have played."""
-
-    step: int  # How many moves have been played, with this one.
-    seat: int
-    reviewer: str
-    played: str  # In words, as is `preferred`.
-    preferred: str
-    cost: float
-    noise: float
-    mistake: bool
+_ON_THE_SHEET = ("Result", LAST_HAND, "Game")  # The labels of details that the score sheet tells better.
 
 
 def replay_page(
-    record: Record, seat: int | None = None, speed: float = SPEED, remarks: Sequence[Remark] | None = None
+    record: Record,
+    seat: int | None = None,
+    speed: float = SPEED,
+    commentary: Commentary | None = None,
+    update: Callable[[int], None] = lambda views: None,
 ) -> str:
-    """`remarks` is None unless the record was reviewed."""
-    rules = record.end().rules
+    """`update` is told how many views are done."""
+    rules, sheet, changes = record.end().rules, sheet_of(record), []
+    shift = commentary.first_deal - 1 if commentary else 0
+    views = (replace(view, deal=view.deal + shift) for view in views_of(record, seat, turn_up=True))
+    for change in _changes(views, rules):
+        changes.append(change)
+        update(len(changes))
     data = {
         "speed": speed,
-        "changes": list(_changes(views_of(record, seat, turn_up=True), rules)),
-        "sheet": sheet_of(record),
-        "value_notes": record.value_notes,
-        "remarks": None if remarks is None else [one for one in remarks if seat in (None, one.seat)],
+        "changes": changes,
+        "sheet": replace(sheet, rows=[replace(row, deal=row.deal + shift) for row in sheet.rows]),
+        "results": {row.deal + shift: final_values(record, row) for row in sheet.rows},
+        "value_notes": list(map(printable, record.value_notes)),
+        "commentary": commentary,
     }
     return _page("replay", rules, data, "'none'")
 
@@ -81,41 +73,22 @@ def to_json(value: Any) -> str:
     return json.dumps(value, default=vars, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def for_page(view: View, rules: BaseRules) -> dict[str, Any]:
-    """A view as the scripts take it. In a game with a knock, it tells what each open hand counts."""
+def for_page(view: View) -> dict[str, Any]:
+    """A view as the scripts take it."""
     details = [detail for detail in view.details if not detail[0].startswith(_ON_THE_SHEET)]
-    finished = {move.seat for move in view.moves if move.text == LAID_DOWN}
-    counts = [
-        None if seat.hidden else _counted(sum(seat.groups, ()), rules, number in finished)
-        for number, seat in enumerate(view.seats)
-    ]
-    return vars(view) | {"details": details, "deadwood": counts}
-
-
-def in_words(action: Action) -> str:
-    """A move as a sentence would have it: `take the discard`, where a command says `draw discard`."""
-    words = _MOVES.get(f"{action.verb} {action.place}".strip())
-    return words.format(" ".join(action.cards)) if words else str(action)
-
-
-@functools.lru_cache(maxsize=64)
-def _counted(cards: tuple[Card, ...], rules: BaseRules, is_final: bool) -> int | None:
-    spec = spec_of(rules)
-    if Action("knock") not in spec.actions:
-        return None
-    return spec.points(cards, rules) if is_final else spec.deadwood(cards, rules)
+    return vars(view) | {"details": details}
 
 
 def _changes(views: Iterable[View], rules: BaseRules) -> Iterator[dict[str, Any]]:
     """What is new in each view. The page gathers the list of moves itself."""
     before: dict[str, Any] = {}
     for view in views:
-        now: dict[str, Any] = for_page(view, rules) | {"moves": view.moves[-1:]}
+        now: dict[str, Any] = for_page(view) | {"moves": view.moves[-1:]}
         change = {
             key: value for key, value in now.items() if key not in before or _is_new(value, before[key])
         }
         if view.choice and "choice" in change:
-            change["choice"] = _choice_in_words(view.choice, rules)
+            change["choice"] = _choice_in_words(view.choice, view, rules)
         yield change
         before = now
 
@@ -125,11 +98,13 @@ def _is_new(value: Any, before: Any) -> bool:
     return value is not before if isinstance(value, Choice) else value != before
 
 
-def _choice_in_words(choice: Choice, rules: BaseRules) -> Choice:
+def _choice_in_words(choice: Choice, view: View, rules: BaseRules) -> Choice:
     actions = spec_of(rules).actions
     words = {
         move: in_words(actions[actions.parse(move)]) for move in (choice.move, *dict(choice.probabilities))
     }
+    if any(move.text == "knocked" for move in view.moves):
+        words["pass"] = "stop laying down"
     odds = [(words[move], probability) for move, probability in choice.probabilities]
     return replace(choice, move=words[choice.move], probabilities=odds)
 

@@ -191,7 +191,7 @@ def _paint_strip(surface: Surface, seat: Seat, number: int, box: Box) -> None:
         score.append(words(f"net {seat.points:+,}", 13, ink.GOLD if seat.points > 0 else ink.ROSE, room // 2))
     put(surface, ink.in_a_row(score, 8), box.x + 12, middle + 3)
     cards = seat.hidden + sum(map(len, seat.groups))
-    counts = f", counting {seat.counts}" if seat.counts else ""
+    counts = f", counting {seat.deadwood}" if seat.deadwood else ""
     held = f"{cards} card{'s' * (cards > 1)}{counts}" if cards else "No cards left"
     put(surface, words(held, 13, ink.PALE_FELT, room), box.x + 12, middle + 20)
 

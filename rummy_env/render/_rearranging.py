@@ -14,16 +14,19 @@ def rearrangement(old: Sequence[Keys], new: Sequence[Keys]) -> tuple[list[int], 
     home = {key: place for place, keys in enumerate(old) for key in keys}
     sources = [[home[key] for key in keys if key in home] for keys in new]
     shares = {(-found.count(place), place, meld) for meld, found in enumerate(sources) for place in found}
-    heirs: dict[int, int] = {}
+    successors: dict[int, int] = {}
     for _, place, meld in sorted(shares):
-        if place not in heirs and meld not in heirs.values():
-            heirs[place] = meld
-    others = [meld for meld in range(len(new)) if meld not in heirs.values()]
+        if place not in successors and meld not in successors.values():
+            successors[place] = meld
+    others = [meld for meld in range(len(new)) if meld not in successors.values()]
     order = []
     for place in range(len(old)):
-        if place in heirs or others:
-            order.append(heirs[place] if place in heirs else others.pop(0))
+        if place in successors or others:
+            order.append(successors[place] if place in successors else others.pop(0))
     moved = [
-        key for meld, keys in enumerate(new) for key in keys if key in home and heirs.get(home[key]) != meld
+        key
+        for meld, keys in enumerate(new)
+        for key in keys
+        if key in home and successors.get(home[key]) != meld
     ]
     return order + others, moved

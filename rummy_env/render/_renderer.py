@@ -1,5 +1,7 @@
-"""What an environment's `render_mode` does. pygame is imported only when a picture is asked for."""
+"""What a `render_mode` or a notebook shows of a game. pygame is imported only when a picture is asked for."""
 
+import importlib.util
+import io
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
@@ -29,6 +31,19 @@ def render_image(
     from rummy_env.render._picture import paint, pixels
 
     return pixels(paint(view_of(game, seat, names)))
+
+
+def game_display(game: Game) -> dict[str, Any]:
+    """The table with all cards, by media type: as text and, if pygame is there, as a picture."""
+    text = {"text/plain": render_text(game)}
+    if importlib.util.find_spec("pygame") is None:
+        return text
+    from rummy_env.render._ink import pygame
+    from rummy_env.render._picture import paint
+
+    file = io.BytesIO()
+    pygame.image.save(paint(view_of(game)), file, "png")
+    return text | {"image/png": file.getvalue()}
 
 
 class Renderer:

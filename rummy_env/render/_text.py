@@ -56,7 +56,7 @@ def _meld(meld: TableMeld, view: View) -> str:
 
 def _long_hand(label: str, seat: Seat) -> list[str]:
     cards = [card for group in seat.groups for card in group]
-    note = f"?? x {seat.hidden}" if seat.hidden else f"(counts {seat.counts})" if cards else "no cards"
+    note = f"?? x {seat.hidden}" if seat.hidden else f"(counts {seat.deadwood})" if cards else "no cards"
     return _wrapped(label, [*cards, note])
 
 

@@ -1,9 +1,8 @@
 """How long each view stays."""
 
-from numbers import Real
 from typing import Any
 
-from rummy_env._support.checks import require, shown
+from rummy_env._support.checks import real_number
 from rummy_env.render._view import View
 
 SPEED = 1.5  # Moves a second.
@@ -13,9 +12,7 @@ _FLIGHT_FRAMES, _REARRANGING_FRAMES = 5, 15
 
 
 def checked_speed(speed: Any) -> float:
-    usable = isinstance(speed, Real) and not isinstance(speed, bool) and 0.1 <= speed <= FRAMES_A_SECOND  # type: ignore[operator]
-    require(usable, f"speed must be from 0.1 to {FRAMES_A_SECOND} moves a second, not {shown(speed)}")
-    return float(speed)
+    return real_number("speed", speed, 0.1, FRAMES_A_SECOND)
 
 
 def seconds_for(view: View, speed: float) -> float:

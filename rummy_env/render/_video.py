@@ -30,7 +30,7 @@ def write_video(
 ) -> None:
     """`update` is told how many views have been drawn."""
     write = _write_gif if path.suffix.lower() == ".gif" else _write_mp4
-    with replacing(path) as temporary:
+    with replacing(path, follow_links=True) as temporary:
         write(_shots(record, seat, speed, update), temporary)
 
 
@@ -86,7 +86,8 @@ def _write_mp4(shots: Shots, path: Path) -> None:
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {SIZE[0]}x{SIZE[1]} -r {FRAMES_A_SECOND} -i -"
     colours = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p"
-    codec = "-c:v libx264 -preset veryfast -crf 20 -movflags +faststart"
+    layout = "+faststart" if path.is_file() else "+frag_keyframe+empty_moov"  # A pipe cannot be rewound.
+    codec = f"-c:v libx264 -preset veryfast -crf 20 -movflags {layout}"
     options = f"-v error -y {source} {colours} {codec}".split()
     with tempfile.TemporaryFile() as log:
         command = [imageio_ffmpeg.get_ffmpeg_exe(), *options, f"file:{path}"]

@@ -8,23 +8,25 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rummy_env._games import spec_of
 from rummy_env._games.episode import Entry
-from rummy_env._support.checks import require, shown, whole_number
+from rummy_env._games.spec import record as table_record
+from rummy_env._games.words import Standings
+from rummy_env._support.checks import printable, require, short_repr, whole_number
 from rummy_env.actions import Action
 from rummy_env.cards import JOKER, Card
 from rummy_env.game import Game, Meld, episode_of
+from rummy_env.games import spec_of
 from rummy_env.records import Opinion, Record, checked_names
+from rummy_env.render._names import short_names
 from rummy_env.render._rearranging import rearrangement
 from rummy_env.rules import BaseRules
 
 CARD_IN_TEXT = re.compile(r"\b([A2-9TJQK][cdhs])\b")
 LOOSE = "loose"  # The kind of the cards that were played in this turn, and are in no meld yet.
 LAST_HAND = "Last hand"  # The label of that detail.
-LAID_DOWN = "finished laying down"  # What a pass means after a knock.
 
+_LAID_DOWN = "finished laying down"  # What a pass means after a knock.
 _RECENT_MOVES = 24
-_LONGEST_NAME = 32
 _PAST_TENSE = {
     "meld": "melded",
     "layoff": "laid off",
@@ -39,14 +41,13 @@ _PAST_TENSE = {
 
 @dataclass(frozen=True)
 class Seat:
-    name: str
+    name: str  # Short, and unlike the others.
+    whole_name: str
     score: int
     points: int  # Won or paid in this hand.
     groups: tuple[tuple[Card, ...], ...]  # The cards that show: melds that they would make, then the others.
     hidden: int
-    counts: int | None = (
-        None  # In a game with no pile, where that decides a knock: the points of an open hand.
-    )
+    deadwood: int | None  # Of an open hand, in a game with a knock.
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ class View:
     melds: list[TableMeld]
     moves: list[Played]  # The latest of this hand.
     details: list[tuple[str, str]]
+    standings: Standings  # Of each game, where several are scored at once.
     result: str  # Of this hand, once it has ended.
     match_result: str
     choice: Choice | None
@@ -110,34 +112,40 @@ def view_of(
 
     With `turn_up`, its scored cards show to every seat. That is for people: no agent may know them.
     """
-    require(isinstance(game, Game), f"Expected a Game, not {shown(game)}")
-    seat = checked_seat(seat, game)
-    names = _display_names(checked_names(names, game.rules.players))
+    require(isinstance(game, Game), f"Expected a Game, not {short_repr(game)}")
+    seat, spec = checked_seat(seat, game), spec_of(game.rules)
+    whole_names = checked_names(names, game.rules.players)
+    names = short_names(whole_names)
     earlier = game.last_hand if game.rules.is_match and not game.is_over else None
     table = earlier if earlier and linger and between_hands(game) else game
     deal = table.hands_played - table.is_over
     details = [(label, _with_names(text, names)) for label, text in table.details.items()]
-    if recycles := _recycles(table):
+    if recycles := spec.recycles(episode_of(table).table):
         details.append(("Discards recycled", {1: "once", 2: "twice"}.get(recycles, f"{recycles:,} times")))
     all_open = seat is None or (
         turn_up and table.is_over and (any(table.hand_points) or not table.is_blocked)
     )
     if earlier and table is game:
         details.append((LAST_HAND, _result(earlier, names)))
-    melds = _melds(table)
+    melds, moves = _melds(table), _latest_moves(game, deal, seat)
+    laid_down = {move.seat for move in moves if move.text == _LAID_DOWN}
     return View(
         title=game.rules.game.capitalize(),
         deal=deal + 1,
         turn=min(table.turn + 1, table.turn if table.is_blocked else game.rules.max_turns),
         viewer=seat,
         mover=None if table.is_over else table.player,
-        seats=[_seat(table, player, name, all_open or seat == player) for player, name in enumerate(names)],
+        seats=[
+            _seat(table, player, whole_names, all_open or seat == player, player in laid_down)
+            for player in range(len(names))
+        ],
         stock=len(table.stock),
         recycles=recycles,
-        discards=table.discards if has_pile(game.rules) else None,
+        discards=table.discards if spec.has_discard_pile else None,
         melds=melds,
-        moves=_latest_moves(game, deal, seat),
+        moves=moves,
         details=details,
+        standings=standings_of(table),
         result=_result(table, names) if table.is_over else "",
         match_result=_match_result(game, names) if game.is_over and game.rules.is_match else "",
         choice=choice if choice and seat in (None, choice.seat) else None,
@@ -171,9 +179,9 @@ def following(before: View, after: View) -> View:
     return replace(after, melds=melds, fresh=tuple(played), moved=tuple(moved))
 
 
-@functools.lru_cache(maxsize=8)
-def has_pile(rules: BaseRules) -> bool:
-    return any(action.verb == "discard" for action in spec_of(rules).actions)
+def standings_of(game: Game) -> Standings:
+    episode = episode_of(game)
+    return list(episode.spec.words.standings(game.rules, table_record(episode.tables)))
 
 
 def moves_of_hand(game: Game, seat: int | None) -> list[Played]:
@@ -202,13 +210,27 @@ def _choice(game: Game, action: int, opinion: Opinion) -> Choice:
     return Choice(game.player, game.describe(action), list(opinion.probabilities.items()), opinion.value)
 
 
-def _seat(game: Game, player: int, name: str, is_open: bool) -> Seat:
-    hand = game.hand(player)
+def _seat(game: Game, player: int, names: tuple[str, ...], is_open: bool, has_laid_down: bool) -> Seat:
+    spec, hand = spec_of(game.rules), game.hand(player)
     visible = hand if is_open else game.shown(player)
-    spec, hidden = spec_of(game.rules), len(hand) - len(visible)
-    counts = None if hidden or has_pile(game.rules) else spec.points(hand, game.rules)
+    hidden, deadwood = len(hand) - len(visible), None
+    if not hidden and _has_knock(game.rules):
+        deadwood = (spec.points if has_laid_down else spec.deadwood)(hand, game.rules)
     groups = spec.grouped(visible, game.rules)
-    return Seat(name, game.scores[player], game.hand_points[player], groups, hidden, counts)
+    return Seat(
+        short_names(names)[player],
+        printable(names[player]),
+        game.scores[player],
+        game.hand_points[player],
+        groups,
+        hidden,
+        deadwood,
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _has_knock(rules: BaseRules) -> bool:
+    return Action("knock") in spec_of(rules).actions
 
 
 def _melds(game: Game) -> list[TableMeld]:
@@ -241,17 +263,12 @@ def _fresh(game: Game, deal: int, melds: Sequence[TableMeld]) -> tuple[str, ...]
     return tuple(sorted(keys)[-1:])
 
 
-def _recycles(game: Game) -> int:
-    episode = episode_of(game)
-    return int(episode.table["recycles"]) if "recycles" in (episode.spec.table_type.names or ()) else 0
-
-
 def _latest_moves(game: Game, deal: int, seat: int | None) -> list[Played]:
     moves, knocked = [], False
     for entry in episode_of(game).entries(_RECENT_MOVES):
         if entry[0] == deal:
             move, verb = _played(game, entry, seat), game.actions[entry[2]].verb
-            moves.append(replace(move, text=LAID_DOWN) if knocked and verb == "pass" else move)
+            moves.append(replace(move, text=_LAID_DOWN) if knocked and verb == "pass" else move)
             knocked |= verb == "knock"
     return moves
 
@@ -260,11 +277,11 @@ def _played(game: Game, entry: Entry, seat: int | None) -> Played:
     mover, action, drawn = entry[1], game.actions[entry[2]], episode_of(game).card_seen(entry, seat)
     cards = (drawn,) if drawn else action.cards
     return Played(
-        mover, _told(action, " ".join(cards).replace(JOKER, "a joker")), cards, action.place == "stock"
+        mover, _past_tense(action, " ".join(cards).replace(JOKER, "a joker")), cards, action.place == "stock"
     )
 
 
-def _told(action: Action, cards: str) -> str:
+def _past_tense(action: Action, cards: str) -> str:
     if action.verb == "draw":
         return f"drew {cards or 'a card'}" if action.place == "stock" else f"picked up {cards}"
     return f"{_PAST_TENSE.get(action.verb, action.verb)} {cards}".rstrip()
@@ -289,16 +306,3 @@ def _match_result(game: Game, names: Sequence[str]) -> str:
 
 def _with_names(text: str, names: Sequence[str]) -> str:
     return re.sub(r"\bplayer (\d)\b", lambda found: names[int(found[1])], text)
-
-
-@functools.lru_cache(maxsize=8)
-def _display_names(names: tuple[str, ...]) -> tuple[str, ...]:
-    """Short, distinct, and free of anything that a terminal would obey. A path keeps its end."""
-    plain = ["".join(letter if letter.isprintable() else "?" for letter in name).strip() for name in names]
-    bare = [re.sub(r"-v\d+$", "", name) for name in plain]
-    plain = bare if len(set(bare)) == len(set(plain)) else plain  # A version matters only beside another.
-    plain = [name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}" for name in plain]
-    return tuple(
-        name if name and plain.count(name) == 1 else f"{name or 'Player'} {seat}"
-        for seat, name in enumerate(plain)
-    )

@@ -8,10 +8,10 @@ import pytest
 from rummy_agents import load
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.moves import legal_lists
-from rummy_agents._networks.sure_wins import keeping_a_win
 from rummy_agents._networks.weights import Weights
 from rummy_env import Game, GinRules, Rules
 from rummy_env.actions import DRAW_STOCK
+from rummy_env.games import spec_of
 from sample_games import bot_move
 
 OPTIONS = ("ace_high", "must_discard", "one_meld_per_turn", "meld_before_layoff")
@@ -50,7 +50,7 @@ def test_a_move_is_kept_wherever_one_wins_and_every_kept_move_wins(rules, games=
     found = 0
     for game in last_turns(rules, games):
         lists, known = legal_lists(game.action_mask()[None]), {}
-        kept = set(lists[keeping_a_win(game.observe(game.player)[None], lists, rules)].tolist())
+        kept = set(lists[spec_of(rules).sure_wins(game.observe(game.player)[None], lists, rules)].tolist())
         winning = {action for action in game.legal_actions() if wins(game, action, known)}
         assert bool(kept) == (bool(winning) or game.phase == "layoff"), game
         assert kept <= winning or not winning, game

@@ -70,7 +70,7 @@ def test_observations_are_checked_before_compiled_code_sees_them():
     for wrong in (observations[:, 1:], observations * np.nan, observations + 1, np.ones_like(observations)):
         with pytest.raises(InputError):
             agent(wrong, masks)
-    with pytest.raises(InputError, match="no action"):
+    with pytest.raises(InputError, match="allows none"):
         agent(observations, masks & False)
 
 

@@ -1,6 +1,5 @@
 """A path that the user names is written through. In a folder of ours, no link is followed."""
 
-import errno
 import os
 import stat
 import threading
@@ -9,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from rummy_agents._support.folders import locked
-from rummy_env._support import files
 from rummy_env._support.files import replacing, write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs links, modes and pipes")
@@ -17,10 +15,9 @@ ROWS = ["eval", "greedy", "greedy", "--deals", "2", "--rows"]
 
 
 @posix
-@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
-def test_a_link_leads_to_the_new_content_and_the_mode_stays(link, rummy):
+def test_a_link_leads_to_the_new_content_and_the_mode_stays(rummy):
     Path("target.csv").touch(0o600)
-    link(Path("link.csv"), "target.csv")
+    Path("link.csv").symlink_to("target.csv")
     assert rummy(*ROWS, "link.csv")[0] == 0
     assert Path("target.csv").read_text().startswith("deal,hands")
     assert Path("link.csv").samefile("target.csv")
@@ -41,14 +38,6 @@ def test_a_pipe_gets_the_rows(rummy):
 
 
 @posix
-def test_standard_output_keeps_what_came_before_and_after(capfd):
-    os.write(1, b"before ")
-    write_atomically("/dev/stdout", "rows")
-    os.write(1, b" after")
-    assert capfd.readouterr().out == "before rows after"
-
-
-@posix
 def test_a_link_in_a_run_folder_is_not_followed():
     Path("run/inner").mkdir(parents=True)
     Path("precious").write_text("kept")
@@ -63,18 +52,20 @@ def test_only_leftovers_of_the_folders_own_are_cleared():
     for name in (".partial-0123abcd.csv", ".partial-notes"):
         Path("run", name).touch()
     other, run = locked(Path("run/other")), locked(Path("run"))
-    with replacing("run/rows.csv") as named, other, replacing("run/other/a") as nested, run:
+    with (
+        replacing("run/rows.csv", follow_links=True) as named,
+        other,
+        replacing("run/other/a") as nested,
+        run,
+    ):
         assert named.exists()
         assert nested.exists()
     assert [path.name for path in Path("run").glob(".partial*")] == [".partial-notes"]
 
 
-def test_a_file_that_a_reader_has_open_on_windows_is_written_into(monkeypatch):
-    def refuse(*_):
-        raise PermissionError(errno.EACCES, "Access is denied")
-
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else():
     write_atomically("progress.csv", "old")
-    monkeypatch.setattr(Path, "replace", refuse)
-    monkeypatch.setattr(files, "_PAUSES", (0,))
-    write_atomically("progress.csv", "new")
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("progress.csv", "new")]
+    with pytest.raises(KeyboardInterrupt), replacing("progress.csv") as temporary:
+        temporary.write_text("half")
+        raise KeyboardInterrupt
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("progress.csv", "old")]

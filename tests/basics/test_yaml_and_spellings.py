@@ -19,7 +19,7 @@ def test_each_alias_is_a_copy():
 def test_merges_can_be_chained_but_a_key_cannot_come_twice():
     values = parse_yaml("a: &a {x: 1, y: 1}\nb: {deep: &b {<<: *a, x: 2}}\nc: {<<: *b, y: 3}")
     assert (values["b"]["deep"], values["c"]) == ({"x": 2, "y": 1}, {"x": 2, "y": 3})
-    with pytest.raises(InputError, match="'x' comes twice"):
+    with pytest.raises(InputError, match="'x' appears twice"):
         parse_yaml("a: {<<: {x: 1, x: 2}}")
 
 
@@ -49,11 +49,11 @@ def test_what_is_saved_reads_back_the_same(value):
 
 
 def test_case_and_hyphens_do_not_matter_in_our_own_names():
-    assert parse_rules(["Game=GIN", "knock-limit=5", "Knock_Limit=7"]) == GinRules(knock_limit=7)
+    assert parse_rules(None, ["Game=GIN", "knock-limit=5", "Knock_Limit=7"]) == GinRules(knock_limit=7)
     assert Rules(recycle="Turn").recycle == "turn"
     config = Config.checked({"PPO": {"learning-rate": 0.5}, "Reward": "Win", "opponents": "My-Run"})
     assert (config.ppo.learning_rate, config.reward, config.opponents) == (0.5, "win", {"My-Run": 1})
-    with pytest.raises(InputError, match="'steps' comes twice"):
+    with pytest.raises(InputError, match="'steps' appears twice"):
         Config.checked({"steps": 1, "Steps": 2})
 
 

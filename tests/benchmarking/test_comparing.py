@@ -1,6 +1,8 @@
 """`rummy compare`, with real worker processes."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -9,10 +11,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from small_tasks import small
+from small_tasks import run_in_process, small
 
 from rummy_agents import compare, evaluate_task
 from rummy_agents._benchmarking import tasks
+from rummy_agents._jobs.pool import Pool, packed
+from rummy_agents._jobs.process import Job, Limits
 from rummy_env import Game, InputError
 
 LEARNERS = """
@@ -48,7 +52,7 @@ def timeless(rows):
     return [{key: value for key, value in row.items() if "seconds" not in key} for row in rows]
 
 
-def test_results_do_not_depend_on_the_number_of_workers():
+def test_runs_side_by_side_give_what_they_give_one_after_another(monkeypatch):
     def careless(trial):
         """It is defined in a function, as in a notebook, and seeds none of the generators that it uses."""
         import random
@@ -60,7 +64,9 @@ def test_results_do_not_depend_on_the_number_of_workers():
         return lambda observations, masks: (taste * masks).argmax(axis=1)
 
     config = {"task": "rummy-greedy-v0", "seeds": [7], "algorithms": {"dqn": None, "careless": careless}}
-    one, two = (compare(config, f"by-{workers}", workers=workers) for workers in (1, 2))
+    one = compare(config, "side-by-side", workers=2)
+    run_in_process(monkeypatch)
+    two = compare(config, "in-turn")
     assert (one.failures, len(one.runs), len(one.curves)) == ([], 2, 11)
     for table in ("runs", "curves", "algorithms", "improvements"):
         assert timeless(getattr(one, table)) == timeless(getattr(two, table))
@@ -70,7 +76,7 @@ def test_results_do_not_depend_on_the_number_of_workers():
     assert again.points_per_hand == one.runs[0]["score"]
 
 
-def test_a_failed_run_loses_no_other_and_is_the_only_one_run_again(own_module, rummy):
+def test_a_failed_run_loses_no_other_and_is_the_only_one_run_again(own_module, rummy, monkeypatch):
     own_module(LEARNERS)
     Path("c.yaml").write_text("task: rummy-greedy-v0\nseeds: 1\nalgorithms: {a: mine:dies, b: mine:steady}")
     folder = Path("runs/rummy-greedy-v0")
@@ -86,17 +92,19 @@ def test_a_failed_run_loses_no_other_and_is_the_only_one_run_again(own_module, r
 
     written = (folder / "b-seed-0/result.json").stat().st_mtime_ns
     Path("mended").touch()
+    run_in_process(monkeypatch)
     status, output, errors = rummy("compare", "c.yaml")
     assert (status, errors) == (0, [])
     assert "2 of 2 runs finished" in output
     assert (folder / "b-seed-0/result.json").stat().st_mtime_ns == written
 
 
-def test_a_finished_run_stands_only_for_the_same_learner_and_states_its_encoding():
+def test_a_finished_run_stands_only_for_the_same_learner_and_states_its_encoding(monkeypatch):
     def learn(trial, bot):
         trial.env(2, encoding="ranked")
         return bot
 
+    run_in_process(monkeypatch)
     config = {"task": "rummy-greedy-v0", "seeds": 1}
     first = compare(config, "c", learners={"mine": partial(learn, bot="greedy")})
     assert [(row["score"], row["encoding"]) for row in first.algorithms] == [(0, "ranked")]
@@ -105,7 +113,18 @@ def test_a_finished_run_stands_only_for_the_same_learner_and_states_its_encoding
     assert compare(config, "c", learners={"mine": partial(learn, bot="greedy")}) == first
 
 
-def test_a_killed_comparison_leaves_no_process_and_no_lock(own_module, refusal):
+def test_a_run_is_held_to_its_limits_and_a_signal_is_told_from_a_failure(own_module, rummy):
+    own_module(LEARNERS)
+    words = ["compare", "baselines", "--set", "seeds=1", "--set", "algorithms={w: mine:waits}"]
+    assert "longer than the time limit of 0.1 s" in rummy(*words, "--time-limit", "0.1")[2][0]
+    assert "more than the memory limit of 0.001 GB" in rummy(*words, "--memory-limit", "0.001")[2][0]
+    assert "memory_limit must be more than 0 GB" in rummy(*words, "--memory-limit", "0")[2][0]
+    call = packed("It", lambda folder: os.kill(os.getpid(), signal.SIGTERM))
+    ((_, ending),) = Pool(1, Limits()).run([(None, Job(call, Path(), Path(), "log.txt"))])
+    assert ending.is_stopped
+
+
+def test_a_killed_comparison_leaves_no_process_and_no_lock(own_module, refusal, monkeypatch):
     own_module(LEARNERS)
     words = ["compare", "baselines", "--set", "seeds=1", "--set", "algorithms={w: mine:waits}", "--out", "c"]
     parent, note = subprocess.Popen([sys.executable, "-m", "rummy_agents", *words]), Path("c/w-seed-0/pid")
@@ -119,5 +138,6 @@ def test_a_killed_comparison_leaves_no_process_and_no_lock(own_module, refusal):
         parent.kill()
         parent.wait()
     worker.wait(timeout=120)
+    run_in_process(monkeypatch)
     config = {"task": "rummy-greedy-v0", "seeds": 1, "algorithms": {"w": "mine:steady"}}
     assert len(compare(config, "c").runs) == 1

@@ -9,11 +9,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rummy_agents import compare
-from rummy_agents._benchmarking.comparing import processes
+from rummy_agents._benchmarking.comparing import report, runner
+from rummy_agents._benchmarking.comparing.aggregating import summarise
 from rummy_agents._benchmarking.comparing.outcome import Outcome, Point
 from rummy_agents._benchmarking.comparing.plan import plan_jobs
-from rummy_agents._benchmarking.comparing.summary import summarise
-from rummy_agents._evaluation.intervals import mean_interval
 from rummy_env import InputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -22,7 +21,19 @@ TRICKY = ["=1+1", "<b>x</b> | *y* [z](w) $\\frac$", "../Up", '_a,"b" \N{BLACK HE
 
 @pytest.fixture(autouse=True)
 def no_runs(monkeypatch):
-    monkeypatch.setattr(processes, "start", lambda *_: pytest.fail("a run was started"))
+    monkeypatch.setattr(runner, "_call", lambda *_: pytest.fail("a run was started"))
+
+
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch, request):
+    """They take most of the time, so only the tests that ask for `pictures` get them."""
+    if "pictures" not in request.fixturenames:
+        monkeypatch.setattr(report, "save_figure", lambda figure, path: None)
+
+
+@pytest.fixture
+def pictures():
+    pass
 
 
 def finished(scores, task="rummy-greedy-v0"):
@@ -43,11 +54,11 @@ def read_csv(name):
         return list(csv.DictReader(file))
 
 
-def test_the_report_ranks_and_compares():
+def test_the_report_ranks_and_compares(pictures):
     result = compare(finished({"low": [1, 2, 3, 4, 5], "high": [4, 6, 7, 8, 10]}), "c")
     high, low = result.algorithms
     assert (high["algorithm"], high["score"], low["score"], low["seeds"]) == ("high", 7, 3, 5)
-    assert (high["low"], high["high"]) == mean_interval([4, 6, 7, 8, 10])
+    assert (high["low"], high["high"]) == pytest.approx((7 - 2.7764, 7 + 2.7764), abs=1e-4)
     assert [(row["algorithm"], row["over"], row["chance"]) for row in result.improvements] == [
         ("high", "low", pytest.approx(23.5 / 25))
     ]
@@ -64,13 +75,29 @@ def test_the_report_ranks_and_compares():
         assert saved[table][0].keys() == read_csv(f"{table}.csv")[0].keys() >= sample[table][0].keys()
 
 
-def test_one_seed_claims_no_interval():
+def test_one_seed_claims_no_interval(pictures):
     result = compare(finished({"only": [0.5]}, "rummy-match-v0"), "c")
     assert result.algorithms[0]["low"] is None
     assert "share of matches won" in str(result)
 
 
-def test_names_stay_text():
+def test_a_report_leaves_no_table_of_an_earlier_one():
+    config = finished({"a": [1], "b": [2]})
+    compare(config, "c")
+    assert Path("c/improvements.tex").exists()
+    compare(config | {"algorithms": {"a": "dmc"}}, "c")
+    assert ([path.name for path in Path("c").glob("*.tex")], read_csv("improvements.csv")) == (
+        ["algorithms.tex"],
+        [],
+    )
+
+
+def test_a_share_stays_from_0_to_1():
+    result = compare(finished({"a": [0, 0, 0.002, 0, 0.03], "b": [1, 1, 0.9, 1, 1]}, "rummy-match-v0"), "c")
+    assert all(0 <= row["low"] < row["score"] < row["high"] <= 1 for row in result.algorithms)
+
+
+def test_names_stay_text(pictures):
     result = compare(finished({name: [-place] for place, name in enumerate(TRICKY)}), "c")
     assert [row["algorithm"] for row in read_csv("algorithms.csv")] == ["'=1+1", *TRICKY[1:]]
     tokens = MarkdownIt().enable("table").parse(Path("c/report.md").read_text("utf-8"))
@@ -144,12 +171,9 @@ def test_a_stored_run_of_each_version_resumes_and_states_its_encoding(version, e
         compare(config, "c")
 
 
-def test_a_released_run_of_our_own_learner_resumes():
-    config = finished({"ppo": [1]}) | {"algorithms": ["ppo"]}
-    shutil.copy(SAMPLES / "trial-v1.json", "c/ppo-seed-0/result.json")
-    assert compare(config, "c").runs[0]["score"] == Outcome.load(SAMPLES / "trial-v1.json").final.score
-    with pytest.raises(InputError, match="differs from the config in its settings"):
-        compare(config, "c", overrides={"algorithms.ppo.settings.final_entropy": 0.5})
+def test_the_default_network_is_one_that_the_game_has():
+    config = {"task": ["gin-small-v0", "manipulation-greedy-v0"], "seeds": 1, "algorithms": ["dqn"]}
+    assert [job.settings["network"]["kind"] for job in plan_jobs(config, None, {})] == ["cards", "ranked"]
 
 
 def test_added_learners_join_whatever_the_config_or_the_command_names():
@@ -168,7 +192,7 @@ def test_added_learners_join_whatever_the_config_or_the_command_names():
         ("baselines --set steps=5", "Unknown key 'steps'"),
         ("baselines --set seeds=0", "seeds must be from 1 to 1,000"),
         ("baselines --set seeds=1e9", "seeds must be from 1 to 1,000"),
-        ("baselines --set seeds=[1,1]", "a seed comes twice"),
+        ("baselines --set seeds=[1,1]", "a seed is listed twice"),
         ("baselines --set seeds=[-1]", "seeds.0"),
         ("baselines --set version=2", "newer"),
         ("baselines --set algorithms=[]", "at least 1 item"),
@@ -183,7 +207,7 @@ def test_added_learners_join_whatever_the_config_or_the_command_names():
         ("baselines --add math:pi", "A learner is a function"),
         ("baselines --add math:pow", "cannot be called as learner(trial, **settings)"),
         ("baselines --set task=[]", "the list of tasks is empty"),
-        ("baselines --set task=[small-v0,gin-small-v0]", "a task comes twice"),
+        ("baselines --set task=[small-v0,gin-small-v0]", "a task is listed twice"),
         ("baselines --set task=small", "Did you mean 'small-v0'?"),
         ("baselines --address auto", "A Ray address is HOST:PORT"),
         ("baselines --address ray://127.0.0.1:10001", "A Ray address is HOST:PORT"),

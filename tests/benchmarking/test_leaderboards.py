@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 from rummy_agents import TASKS, evaluate_task, leaderboard
-from rummy_agents._benchmarking.contest import entrants, supervising
-from rummy_agents._benchmarking.contest.seat import _FilesRead
+from rummy_agents._benchmarking.contest import entrants, running
 from rummy_agents._evaluation.duel import Duel
-from rummy_agents._support.neighbours import put_in_force
+from rummy_agents._jobs import process
+from rummy_agents._support.neighbours import use_imports_from
 from rummy_env import GinRules, InputError, ManipulationRules, Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "leaderboard-v1"
@@ -31,11 +31,13 @@ BOTS = {
 @pytest.fixture
 def started(monkeypatch):
     """The processes that were started."""
-    processes, start = [], supervising.start
-    monkeypatch.setattr(supervising, "start", lambda *given: processes.append(start(*given)) or processes[-1])
+    processes, start = [], process.Process.__init__
+    monkeypatch.setattr(
+        process.Process, "__init__", lambda one, *given: start(one, *given) or processes.append(one._process)
+    )
     yield processes
-    put_in_force(None)
-    assert not any(psutil.pid_exists(process.pid) for process in processes)
+    use_imports_from(None)
+    assert not any(psutil.pid_exists(one.pid) for one in processes)
 
 
 def test_a_class_is_scored_and_scored_again(rummy, started):
@@ -57,7 +59,7 @@ def test_a_class_is_scored_and_scored_again(rummy, started):
         p.pid for p in started[:2]
     ]
 
-    assert crash["cause"] == "Its process ended with status 0"
+    assert crash["cause"] == "The agent failed. Its process ended with status 0"
     assert crash["sha256"] == hashlib.sha256(Path("crash/bot.py").read_bytes()).hexdigest()
     assert "longer than the move limit of 1 s, and was stopped at " in loop["cause"]
     assert 0 < Path("out", loop["log"]).stat().st_size <= 2**20
@@ -73,31 +75,76 @@ def test_a_class_is_scored_and_scored_again(rummy, started):
         return len(started) - before, board.standings, [row["cause"] for row in board.failures]
 
     assert rescored(forfeit=True) == (0, [alice], [])
-    assert rescored(time_limit=0.001) == (1, [], ["It took longer than the time limit of 0.001 s for a seat"])
+    assert rescored(time_limit=0.001) == (1, [], ["It took longer than the time limit of 0.001 s"])
     with pytest.raises(InputError, match="another task, seed"):
         rescored(seed=1)
 
 
-def test_a_stored_folder_resumes_until_a_helper_changes(started, monkeypatch):
-    monkeypatch.setattr(entrants, "__version__", "0.1.0")
+def test_a_refusal_names_the_opponent_s_file_that_may_have_changed():
+    shutil.copytree(SAMPLE, ".", dirs_exist_ok=True)
+    with pytest.raises(InputError, match=r"before a change to alice.bot\.py:"):
+        leaderboard(["greedy"], {"name": "mine", "opponents": ["alice/bot.py:policy", "champion"]}, "out")
+    use_imports_from(None)
+
+
+def test_a_stored_folder_reports_the_same_scores(started):
     shutil.copytree(SAMPLE, ".", dirs_exist_ok=True)
     stored, agents = (
         json.loads(Path("out/leaderboard.json").read_text()),
         ["greedy-v0", "alice/bot.py:policy"],
     )
-    assert (leaderboard(agents, "task.yaml", "out", forfeit=True).to_dict(), started) == (stored, [])
+    board = leaderboard(agents, "task.yaml", "out", forfeit=True).to_dict()
+    for row in (*board["standings"], *stored["standings"]):
+        del row["seconds"]
+    assert board.pop("rules").items() >= stored.pop("rules").items()
+    assert board.pop("standings") == [pytest.approx(row) for row in stored.pop("standings")]
+    assert board == stored
+
+
+def test_a_stored_result_counts_until_a_helper_changes(started, monkeypatch):
+    monkeypatch.setattr(entrants, "__version__", "0.2.0")
+    for sample in (SAMPLE, SAMPLE.with_name("leaderboard-v2")):
+        shutil.copytree(sample, ".", dirs_exist_ok=True)
+    agents = ["greedy-v0", "alice/bot.py:policy"]
+    stored = leaderboard(agents, "task.yaml", "out", forfeit=True).to_dict()
+    assert (stored["standings"][1]["score"], started) == (-65.6, [])
     Path("alice/choice.txt").write_text("argmin")
     changed = leaderboard(agents, "task.yaml", "out", forfeit=True)
-    assert (len(started), changed.standings[0]) == (2, stored["standings"][0])
+    assert (len(started), changed.standings[0]["score"]) == (2, stored["standings"][0]["score"])
     assert (changed.standings[1]["forfeits"], changed.standings[1]["score"]) == (20, -300)
     assert "forfeits" in str(changed)
 
 
+def test_an_entrant_cannot_replace_its_opponent_and_an_edit_meanwhile_gives_no_score(started):
+    Path("cheat").mkdir()
+    Path("opp.py").write_text("from skill import policy")
+    Path("skill.py").write_text("import rummy_agents\npolicy = rummy_agents.load('expert')")
+    Path("cheat/opp.py").write_text("import rummy_agents\npolicy = rummy_agents.load('random')")
+    moves = (
+        "import os, rummy_agents\nos.chdir(os.path.dirname(__file__))\npolicy = rummy_agents.load('greedy')"
+    )
+    Path("cheat/bot.py").write_text(moves)
+    task = {"name": "t", "opponents": "opp.py:policy", "deals": 10}
+    (row,) = leaderboard("cheat/bot.py:policy", task, "out").standings
+    assert row["score"] == evaluate_task("greedy", task | {"opponents": "expert"}).points_per_hand
+
+    Path("cheat/bot.py").write_text(f"import os\nos.system('echo >> skill.py')\n{moves}")
+    (row,) = leaderboard("cheat/bot.py:policy", task, "out", workers=1).failures
+    assert row["cause"].startswith("skill.py changed while")
+
+
+def test_against_a_live_opponent_no_result_counts():
+    row, limits = dict.fromkeys(["agent", *running.FIGURES], 0), process.Limits()
+    for opponent, counts in (("greedy", True), (lambda _, masks: masks.argmax(axis=1), False)):
+        terms = running.Terms(replace(TASKS["rummy-greedy-v0"], opponents=(opponent,)), 0, False, False)
+        assert running._still_counts(row, terms, limits) == counts
+
+
 def test_an_agent_is_stopped_at_its_share_of_the_memory(started, monkeypatch):
-    monkeypatch.setattr(supervising, "usable_memory", lambda: 10**6)
+    monkeypatch.setattr(running, "usable_memory", lambda: 10**6)
     board = leaderboard(["greedy"], "rummy-random-v0", workers=2)
     assert (board.standings, len(started)) == ([], 2)
-    assert [row["cause"][:42] for row in board.failures] == ["It used more than its share of the memory,"]
+    assert [row["cause"] for row in board.failures] == ["It used more than the memory limit of 0.0005 GB"]
 
 
 def test_a_live_player_that_cannot_be_sent_is_listed_and_names_stay_text(started):
@@ -106,7 +153,7 @@ def test_a_live_player_that_cannot_be_sent_is_listed_and_names_stay_text(started
 
     board = leaderboard({"<b>|\x1b": policy}, "rummy-random-v0")
     assert "cannot be sent to another process" in board.failures[0]["cause"]
-    assert "<td>&lt;b&gt;|\\x1b</td>" in board._repr_html_()
+    assert "<td>&lt;b&gt;|?</td>" in board._repr_html_()
     assert "| \\<b\\>\\|" in (board.path / "leaderboard.md").read_text()
 
 
@@ -138,7 +185,7 @@ def test_a_task_of_ones_own_has_its_own_deals():
     [
         ("expert", "name: a\nsed: 3", "Did you mean 'seed'?"),
         ("expert", "deals: 3", "name: this key is required"),
-        ("expert", "name: rummy-greedy-v0", "is one of ours"),
+        ("expert", "name: rummy-greedy-v0", "name of a shipped task"),
         ("expert", "name: a\nreward: win", "needs the rules of a match"),
         ("expert", "name: a\ndeals: 2e6", "deals must be from 1 to 1,000,000"),
         ("expert", "name: a\nopponents: gredy", "Did you mean 'greedy'?"),
@@ -154,10 +201,3 @@ def test_a_mistake_gets_one_line_before_any_work(words, task, cause, refusal):
     Path("task.yaml").write_text(task)
     assert cause in refusal("leaderboard", *words.split(), "--task", "task.yaml")
     assert not Path("runs").exists()
-
-
-def test_weights_that_compiled_code_opens_count_among_an_agent_s_files():
-    Path("alice").mkdir()
-    Path("alice/w.safetensors").write_bytes(b"weights")
-    hashes = _FilesRead([Path.cwd(), Path("alice").absolute()]).hashes()
-    assert hashes == {str(Path("alice/w.safetensors")): hashlib.sha256(b"weights").hexdigest()}

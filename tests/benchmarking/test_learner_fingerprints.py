@@ -1,5 +1,7 @@
 """Learners that can be told apart never share results, and one learner always finds its own."""
 
+import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +13,7 @@ import numpy as np
 import pytest
 
 from rummy_agents._benchmarking.comparing.fingerprints import fingerprint
+from rummy_env import GinRules, ManipulationRules, Rules
 
 MODULE = """
 import logging, pathlib, dataclasses, functools
@@ -21,6 +24,7 @@ RATE, LOG, NAMES = 0.1, logging.getLogger("mine"), {"a", "b", "c", "d"}
 @dataclasses.dataclass
 class Helper:
     folder: pathlib.Path = pathlib.Path("x")
+    _bias = 7
 
     @staticmethod
     def scale():
@@ -77,6 +81,7 @@ def test_what_a_learner_holds_counts(make, one, other):
         ("return 2", "return 3"),
         ("return 5", "return 6"),
         ("ones", "eye"),
+        ("_bias = 7", "_bias = 8"),
     ],
 )
 def test_its_code_and_all_that_this_uses_count(edit):
@@ -92,3 +97,21 @@ def test_comments_other_functions_and_the_process_do_not_count():
         for file, seed in (("mine.py", "1"), ("plain.py", "2"))
     )
     assert one == other
+
+
+@pytest.mark.parametrize(
+    ("rules", "in_a_learner", "in_a_contest"),
+    [
+        (Rules(players=3), "7c13539a8d16fcf4", "6ac44ca3525858bc"),
+        (GinRules(knock_limit=8), "99203592085a0db0", "e2edb1570befacc4"),
+        (ManipulationRules(), "c81a69cfdd4aa979", "cf7a02c5e7a54f76"),
+    ],
+)
+def test_rules_have_the_digests_that_release_0_1_stored(rules, in_a_learner, in_a_contest):
+    text = json.dumps(rules.to_dict())
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == in_a_contest
+    assert fingerprint(rules)["values"] == in_a_learner
+
+
+def test_a_new_option_counts_only_where_it_differs_from_its_default():
+    assert fingerprint(Rules(suits=4)) == fingerprint(Rules()) != fingerprint(Rules(suits=3))

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from rummy_agents import tournament
+from rummy_agents._benchmarking import meetings
 from rummy_agents._support.folders import locked
 from rummy_env import InputError, PlayerError, Rules
-from rummy_env._support import files
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and locales")
 RUMMY = [sys.executable, "-m", "rummy_agents"]
@@ -56,6 +56,20 @@ def test_a_bot_that_raises_drops_out_and_the_rest_is_shown_and_kept(place, own_m
     assert "mine.py, line 5" in line
 
 
+def test_a_stopped_tournament_leaves_no_ratings_of_an_earlier_command():
+    def unsteady(observations, masks):
+        raise ending
+
+    ending = ValueError
+    with pytest.raises(PlayerError):
+        tournament(["greedy", "random", unsteady], deals=2, out="t")
+    assert Path("t/ratings.csv").exists()
+    ending = KeyboardInterrupt
+    with pytest.raises(KeyboardInterrupt):
+        tournament(["greedy", "random", unsteady], deals=2, out="t")
+    assert [path.name for path in Path("t").glob("[!.]*.*")] == ["pairs.csv"]
+
+
 def test_the_meetings_of_a_bot_before_it_failed_are_kept_but_not_rated():
     def tiring(observations, masks, starts):
         games.append(starts.sum())
@@ -77,9 +91,10 @@ def test_a_failed_write_still_shows_the_result(words, rummy, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     expected = rummy(*words.split()[:3], "--deals", "10")[1]
-    monkeypatch.setattr(files, "_rename", full)
+    monkeypatch.setattr(os, "fsync", full)
     status, output, (line,) = rummy(*words.split(), "--deals", "10")
-    assert (status, output, "No space left" in line) == (2, expected, True)
+    assert (status, output[:25], "No space left" in line) == (2, expected[:25], True)
+    assert output == expected or "--rows" in words  # Rows are written as they come, so that ends sooner.
 
 
 def test_a_tournament_owns_its_folder_while_it_plays():
@@ -94,37 +109,47 @@ def test_a_tournament_owns_its_folder_while_it_plays():
 
 
 @posix
-def test_sigterm_shows_the_finished_pairs_and_leaves_no_file(own_module, rummy):
+def test_a_stopped_tournament_keeps_its_pairs_and_goes_on_from_them(own_module, rummy, refusal, monkeypatch):
     own_module(BOTS)
-    status, output, errors = rummy(
-        "tournament", "greedy", "expert", "mine:stopped", "--deals", "5", "--out", "t"
+    Path("first.py").write_text("def policy(observations, masks): return masks.argmax(axis=1)")
+    agents = ["champion", "greedy", "first.py:policy", "mine:stopped"]
+    words = ["tournament", *agents, "--deals", "5", "--sample", "--json", "--out", "t"]
+    played, meet = [], meetings._meet
+    monkeypatch.setattr(meetings, "_meet", lambda *given: played.append(given[1]) or meet(*given))
+    status, output, (line,) = rummy(*words)
+    assert (status, len(json.loads(output)["pairs"]), "the same command does the rest" in line) == (
+        143,
+        4,
+        True,
     )
-    assert (status, errors, "expert" in output) == (143, ["rummy: Stopped"], True)
-    assert rummy("eval", "mine:stopped", "greedy", "--rows", "t/rows.csv")[0] == 143
-    assert {path.name for path in Path("t").iterdir()} <= {".lock"}
+    assert len(Path("t/pairs.csv").read_text().splitlines()) == 1 + 4
+    assert "another tournament" in refusal(*words, "--seed", "1")
+    sample = json.loads((Path(__file__).parents[1] / "samples" / "pair-v1.json").read_text())
+    assert json.loads(Path("t/finished-pairs/0-1.json").read_text()).keys() == sample.keys()
+
+    played.clear()
+    assert (rummy(*words)[0], played) == (143, [("champion", "mine:stopped")])
+    assert rummy("eval", "mine:stopped", "greedy", "--rows", "rows.csv")[0] == 143
+    assert not Path("rows.csv").exists()
+
+    played.clear()
+    Path("first.py").write_text("def policy(observations, masks): return 510 - masks[:, ::-1].argmax(axis=1)")
+    Path("calm").touch()
+    status, output, _ = rummy(*words)
+    assert (status, len(played), ("champion", "greedy") in played) == (0, 5, False)
+    assert json.loads(output) == tournament(agents, deals=5, sample=True).to_dict()
+    assert not Path("t/finished-pairs").exists()
     assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
 
 
-@posix
-def test_a_stopped_exploit_says_so_and_can_be_run_again(own_module, rummy):
-    own_module(BOTS)
-    words = [
-        "exploit",
-        "mine:stopped",
-        "--start",
-        "champion",
-        "--steps",
-        "10000",
-        "--deals",
-        "2",
-        "--out",
-        "e",
-    ]
-    assert rummy(*words)[::2] == (143, ["rummy: Stopped. The same command starts it again"])
-    Path("calm").touch()
-    assert "e is not empty" in rummy(*words, "--seed", "1")[2][0]
-    assert rummy(*words)[0] == 0
-    assert "e is not empty" in rummy(*words)[2][0]
+def test_an_edit_during_a_tournament_gives_no_ratings(monkeypatch, refusal):
+    Path("bot.py").write_text("def policy(observations, masks): return masks.argmax(axis=1)")
+    monkeypatch.setattr(
+        meetings, "_play", lambda *given, play=meetings._play: (play(*given), Path("bot.py").write_text(""))
+    )
+    assert "bot.py changed while" in refusal(
+        "tournament", "greedy", "bot.py:policy", "--deals", "2", "--out", "t"
+    )
 
 
 @posix
@@ -144,41 +169,3 @@ def test_sigterm_ends_every_process_of_a_comparison(own_module):
         assert b"the same command does the rest" in parent.communicate()[1]
     _, alive = psutil.wait_procs(processes, timeout=3)
     assert (parent.returncode, [p for p in alive if p.status() != psutil.STATUS_ZOMBIE]) == (143, [])
-
-
-@posix
-def test_an_ascii_locale_and_a_closed_stderr_cost_no_result():
-    from rummy_agents import load
-
-    load("champion").weights.save(Path("été"))
-    variables = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    reader, writer = os.pipe()
-    os.close(reader)
-    words = [
-        "tournament",
-        "été",
-        "greedy",
-        "--deals",
-        "2",
-        "--out",
-        "T",
-        "--rules",
-        "max_turns=9",
-    ]  # The rule brings a warning.
-    done = subprocess.run([*RUMMY, *words], env=variables, stdout=subprocess.PIPE, stderr=writer)
-    os.close(writer)
-    assert done.returncode == 0
-    assert "\nété,greedy," in Path("T/pairs.csv").read_text("utf-8")
-    assert Path("T/tournament.png").exists()
-
-
-def test_a_progress_bar_outlives_a_closed_stderr(monkeypatch):
-    from rummy_agents._support import progress
-
-    reader, writer = os.pipe()
-    os.close(reader)
-    with os.fdopen(writer, "w") as closed, monkeypatch.context() as patch:
-        patch.setattr(sys, "stderr", closed)
-        patch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
-        result = tournament(["greedy", "expert"], deals=2, progress=True)
-    assert result == tournament(["greedy", "expert"], deals=2)

@@ -78,7 +78,7 @@ def test_a_learner_may_return_its_player_and_may_stop_early():
 
 
 def test_stock_maskable_ppo_keeps_to_the_budget():
-    stock = partial(find_learner("maskable-ppo"), tables=25, minibatch=250, epochs=1)
+    stock = partial(find_learner("maskable-ppo", small()), tables=25, rollout=20, minibatch=250, epochs=1)
     assert steps_of(follow(stock)) == [500, 1000, 1500, 2000]
 
 

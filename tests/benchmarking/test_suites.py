@@ -1,4 +1,4 @@
-"""A comparison over several tasks, the shipped reference runs, and folders of the untuned baselines."""
+"""A comparison over several tasks, and the shipped reference runs."""
 
 import csv
 import json
@@ -13,12 +13,12 @@ from small_tasks import run_in_process, small
 
 from rummy_agents import TASKS, compare
 from rummy_agents._benchmarking import tasks
-from rummy_agents._benchmarking.comparing import pictures, processes, report
-from rummy_agents._benchmarking.comparing.outcome import Outcome
+from rummy_agents._benchmarking.comparing import pictures, report, runner
 from rummy_agents._benchmarking.comparing.plan import plan_jobs
 from rummy_agents._benchmarking.comparing.reference import reference_runs
 from rummy_agents._benchmarking.suites import SUITES, anchor_scores
-from rummy_agents._support.text_tables import latex
+from rummy_agents._jobs.pool import Pool
+from rummy_agents._jobs.process import Limits
 from rummy_env import InputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -59,7 +59,7 @@ def test_scores_are_normalised_and_aggregated_over_the_seeds_that_finished_every
     assert "unsteady on gin-small-v0, seed 1" in Path("c/report.md").read_text()
 
     saved, sample = (
-        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v3.json")
+        json.loads(p.read_text()) for p in (Path("c/comparison.json"), SAMPLES / "comparison-v4.json")
     )
     assert saved.keys() == sample.keys()
     for table in ("algorithms", "improvements", "runs", "curves", "tasks", "profiles"):
@@ -77,8 +77,9 @@ def test_scores_are_normalised_and_aggregated_over_the_seeds_that_finished_every
         compare({"task": "gin-small-v0"}, "c", learners=learners)
 
 
-@pytest.mark.parametrize("task", ["rummy-greedy-v0", *SUITE])
+@pytest.mark.parametrize("task", ["rummy-greedy-v0", "manipulation-expert-v0", *SUITE])
 def test_the_reference_runs_are_those_of_the_baselines(task):
+    """It fails if a default of a learner changes, or if a new setting has no line in `_upgrade.py`."""
     runs = reference_runs(task)
     planned = plan_jobs("baselines", None, {"task": task})
     planned.sort(key=lambda job: (job.seed, job.algorithm))
@@ -107,26 +108,37 @@ def test_beside_the_reference_only_the_users_learners_train_and_are_timed(jobs):
     assert (len(by_steps.collections), len(by_time.collections)) == (6, 2)
 
 
+@pytest.mark.parametrize("task", ["rummy-greedy-v0", "manipulation-expert-v0", "small-v0"])
+def test_the_docs_give_the_figures_of_the_reference_runs(task):
+    page = (Path(__file__).parents[2] / "docs/results/baselines.md").read_text("utf-8")
+    page = page.replace("\N{MINUS SIGN}", "-").splitlines()
+    result = compare("baselines", "c", overrides={"task": task}, reference=True)
+    forms = {"points_per_hand": "+.1f", "match_win_rate": ".0%", "normalised_iqm": ".2f"}
+    for row in result.algorithms + result.tasks:
+        score, low, high = (
+            f"{row[key]:{forms[row.get('metric', result.metric)]}}" for key in ("score", "low", "high")
+        )
+        cell = f"| {score} ({low} to {high}) |"
+        assert any(line.startswith(f"| `{row['algorithm']}`") and cell in line for line in page), cell
+
+
 def test_a_task_without_reference_runs_says_so(refusal):
     line = refusal("compare", "baselines", "--reference", "--set", "task=rummy-match-v0")
     assert "No reference runs ship for rummy-match-v0, only for " in line
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_released_folder_goes_on_under_the_untuned_baselines(version, rummy, jobs):
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_folder_of_the_untuned_baselines_reports_and_gains_no_tuned_run(version, rummy, jobs):
     (folder := Path("runs/rummy-greedy-v0/ppo-seed-0")).mkdir(parents=True)
     shutil.copy(SAMPLES / "trial-v1.json", folder / "result.json")
     summary = json.loads((SAMPLES / f"comparison-v{version}.json").read_text()) | {"task": "rummy-greedy-v0"}
     (folder.parent / "comparison.json").write_text(json.dumps(summary))
-    stored = Outcome.load(folder / "result.json")
-    for job in plan_jobs("baselines-v0", None, {"seeds": 1})[1:]:
-        older = {key: value for key, value in job.settings.items() if key != "optimizer"}
-        (folder.parent / job.folder_name).mkdir()
-        stored.model_copy(update=job.identity | {"settings": older}).save(folder.parent / job.folder_name)
     for _ in range(2):
         status, output, (line,) = rummy("compare", "baselines", "--set", "seeds=1")
-        assert (status, jobs, "3 of 3 runs finished" in output) == (0, [], True)
-        assert "goes on under baselines-v0" in line
+        assert (status, jobs, "1 of 1 runs finished" in output) == (0, [], True)
+        assert "untuned defaults of release 0.1.0 for ppo, and leaves out dqn, dmc, maskable-ppo" in line
+    status, _, errors = rummy("compare", "baselines", "--set", "algorithms.ppo.settings.optimizer=soap")
+    assert (status, jobs, "differs from the config in its settings" in errors[0]) == (2, [], True)
 
 
 def test_a_released_folder_that_never_ran_our_learners_takes_the_tuned_ones(rummy, jobs):
@@ -136,26 +148,16 @@ def test_a_released_folder_that_never_ran_our_learners_takes_the_tuned_ones(rumm
     assert (rummy("compare", "baselines", "--reference", "--out=c")[::2], jobs) == ((0, []), [])
 
 
-def test_waiting_runs_hold_no_copy_of_their_learner(monkeypatch, jobs):
+def test_waiting_runs_hold_no_copy_of_their_learner():
     def peak(seeds):
         planned = plan_jobs({"task": "gin-small-v0", "seeds": seeds}, {"big": learner}, {})
         tracemalloc.start()
         with pytest.raises(KeyboardInterrupt):
-            next(processes.run_jobs(planned, Path("c"), 1))
+            next(runner.run_the_rest(planned, Path("c"), Pool(1, Limits(), stop)))
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(processes, "start", stop)
     learner = partial(lambda trial, table: "greedy", table=np.zeros(10**6, np.uint8))
     assert peak(50)[0] < peak(5)[0] + 10**5
-
-
-def test_names_stay_text_in_latex():
-    table = [["name", "score"], [r"[a]_b & 5% $\input{x}$ #1^2~<--", "-1.5 to -0.5"]]
-    assert latex(table).splitlines()[::4] == [
-        r"\begin{tabular}{lr}",
-        r"{[}a{]}\_b \& 5\% \$\textbackslash{}input\{x\}\$ "
-        r"\#1\textasciicircum{}2\textasciitilde{}\textless{}-{}- & $-$1.5 to $-$0.5 \\",
-    ]

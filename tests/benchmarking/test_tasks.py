@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,13 @@ from small_tasks import small
 
 from rummy_agents import TASKS, Trial, evaluate, evaluate_task, load
 from rummy_agents._benchmarking.learners import find_learner
-from rummy_agents._benchmarking.tasks import final_score, interim_score
+from rummy_agents._benchmarking.scores import final_score, interim_score
 from rummy_env import PlayerError, observation_slices
-from rummy_env._players import LearnerTables
+from rummy_env.players import LearnerTables
 
 ROOT = Path(__file__).parents[2]
 RELEASED = json.loads((ROOT / "tests" / "samples" / "tasks.json").read_text())
+AGAINST_BOTS = {name: task for name, task in TASKS.items() if not task.is_self_play}
 
 
 def definition(task):
@@ -27,15 +29,15 @@ def definition(task):
 
 
 def test_no_released_task_has_changed():
-    assert [definition(task) for task in TASKS.values()] == RELEASED
+    assert [definition(task) for task in AGAINST_BOTS.values()] == RELEASED
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", AGAINST_BOTS.values(), ids=AGAINST_BOTS)
 def test_opponents_are_versioned_and_the_docs_define_the_task(task):
     for opponent in task.opponents:
         assert re.search(r"-v\d+$", opponent)
         assert load(opponent, task.rules).name == opponent
-    page = (ROOT / "docs" / "benchmark.md").read_text("utf-8")
+    page = (ROOT / "docs" / "tasks.md").read_text("utf-8")
     row = next(line for line in page.splitlines() if line.startswith(f"| `{task.name}`"))
     assert row.endswith(f"| `{task.reward}` | `{task.opponents[0]}` | {task.steps:,} | {task.deals:,} |")
 
@@ -50,7 +52,7 @@ def test_an_agent_is_scored_with_a_row_for_each_deal(name, rummy):
 
 
 def test_sampling_leaves_the_tasks_opponent_alone():
-    result = final_score("champion", small("rummy-champion-v0"), sample=True)
+    result = evaluate_task("champion", replace(small("rummy-champion-v0"), name="mine"), sample=True)
     assert (result.agent["moves"], result.opponent["moves"]) == ("sampled", "best")
 
 
@@ -73,7 +75,7 @@ def test_evaluation_deals_occur_nowhere_else(monkeypatch):
         def play(watcher):
             with monkeypatch.context() as patch:
                 patch.setattr(LearnerTables, "step", watched(LearnerTables.step, watcher))
-                list(find_learner(name)(Trial(task, 0, Path())))
+                list(find_learner(name, task)(Trial(task, 0, Path())))
 
         return play
 

@@ -12,15 +12,15 @@ from rummy_agents._benchmarking.learners import find_learner
 from rummy_agents._benchmarking.learners.action_values import ActionValues, MaskedArena
 from rummy_agents._benchmarking.learners.dmc import Episodes
 from rummy_agents._benchmarking.learners.dqn import Replay, Sample, targets
-from rummy_agents._benchmarking.learners.settings import DqnSettings
-from rummy_env._players import LearnerTables
+from rummy_agents._benchmarking.learners.settings import SETTINGS, DqnSettings
+from rummy_env.players import LearnerTables
 
 LEARNERS = ["ppo", "dqn", "dmc"]
 TINY = {"tables": 20, "rollout": 25, "minibatch": 250}
 
 
 def trained(name, task, seed=0, **settings):
-    return list(find_learner(name)(Trial(task, seed, Path()), **settings))
+    return list(find_learner(name, task)(Trial(task, seed, Path()), **settings))
 
 
 def in_mid_hand(network="cards"):
@@ -58,13 +58,13 @@ def test_each_keeps_to_the_budget_and_leaves_weights(name, task, network, monkey
 
 def test_imitation_is_paid_from_the_budget():
     trial = Trial(small(steps=1500), 0, Path())
-    next(find_learner("ppo")(trial, **TINY, imitation={"steps": 1000}))
+    next(find_learner("ppo", trial.task)(trial, **TINY, imitation={"steps": 1000}))
     assert trial.steps_left == 1000
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_seed_decides_the_weights(name):
-    first, again, other = (trained(name, small(), seed, **TINY)[-1].version for seed in (1, 1, 2))
+    first, again, other = (trained(name, small(steps=1000), seed, **TINY)[-1].version for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -138,3 +138,13 @@ def test_monte_carlo_gives_each_move_its_own_episodes_return_once(gamma):
             expected[3 * time + table] = rest @ gamma ** np.arange(len(rest))
     assert len(found) == len(expected)
     assert dict(found) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_docs_give_each_default():
+    page = (Path(__file__).parents[2] / "docs/configs.md").read_text("utf-8")
+    table = page[page.index("| Setting | `ppo`") :].split("\n\n")[0].splitlines()
+    heading, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-2]] for line in table)
+    for place, name in enumerate(heading[1:], 1):
+        defaults = SETTINGS[name]().model_dump()
+        found = {row[0]: str(defaults.get(row[0], "")).removesuffix(".0") for row in rows}
+        assert found == {row[0]: row[place] for row in rows}

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -36,17 +34,20 @@ def test_every_cell_is_an_evaluation(rules):
     assert result.ratings[1]["rating"] == 0
 
 
-def test_rating_intervals_cover_the_truth():
+@pytest.mark.parametrize(
+    ("count", "low", "high"), [(50, 0.85, np.inf), pytest.param(200, 0.91, 0.99, marks=pytest.mark.long)]
+)
+def test_rating_intervals_cover_the_truth(count, low, high):
     agents = ["greedy", "holder", "prompt"]
 
     def ratings(deals, seed):
         result = tournament(agents, deals=deals, seed=seed, fewer={"prompt": deals // 2})
         return {row["agent"]: row for row in result.ratings}
 
-    truth, experiments = ratings(20_000, 1000), [ratings(40, seed) for seed in range(200)]
+    truth, experiments = ratings(20_000, 1000), [ratings(40, seed) for seed in range(count)]
     for name in agents[1:]:
         covered = [rows[name]["low"] <= truth[name]["rating"] <= rows[name]["high"] for rows in experiments]
-        assert 0.91 < np.mean(covered) < 0.99
+        assert low < np.mean(covered) < high
 
 
 def test_an_agent_entered_twice_is_rated_alike():
@@ -68,37 +69,55 @@ def test_the_command_prints_and_writes(rummy):
     assert rummy(*words.split())[2] == ["rummy: t is not empty: choose another --out"]
 
 
+STUCK = """
+import os, re
+
 def spins(observations, masks):
-    while True:
-        try:  # noqa: SIM105
-            masks.sum()
-        except Exception:
-            pass
+    re.fullmatch("(a*)*b", "a" * 99)  # This loop is in compiled code.
+
+def crashes(observations, masks):
+    os._exit(7)
+
+def raises(observations, masks):
+    return {}["plan"]
+"""
 
 
-class Sleeper:
-    def act(self, game):
-        time.sleep(1000)
-
-
-@pytest.mark.parametrize(("stuck", "in_a_thread"), [(spins, False), (spins, True), (Sleeper(), False)])
-def test_an_agent_that_never_answers_drops_out(stuck, in_a_thread):
-    def play():
-        tournament({"a": "greedy", "stuck": stuck, "b": "expert"}, deals=5, move_limit=0.2)
-
-    with (
-        ThreadPoolExecutor() as pool,
-        pytest.raises(PlayerError, match=r"limit of 0.2 s.*tournaments.py") as failure,
-    ):
-        pool.submit(play).result() if in_a_thread else play()
-    assert [row["agent"] for row in failure.value.result.failures] == ["stuck"]
+def test_under_a_move_limit_an_agent_that_never_answers_or_crashes_drops_out():
+    Path("bots.py").write_text(STUCK)
+    agents = (
+        {"a": "greedy"}
+        | {name: f"bots.py:{name}" for name in ("spins", "crashes", "raises")}
+        | {"b": "expert"}
+    )
+    with pytest.raises(PlayerError) as failure:
+        tournament(agents, deals=5, move_limit=1)
+    spins, crashes, raises = (row["cause"] for row in failure.value.result.failures)
+    assert spins.startswith("The player spins took longer than the move limit of 1 s, and was stopped at ")
+    assert spins.endswith("bots.py, line 5")
+    assert crashes == "The player crashes failed. Its process ended with status 7"
+    assert "KeyError: 'plan'" in raises
     assert failure.value.result.pairs == tournament({"a": "greedy", "b": "expert"}, deals=5).pairs
+
+
+def test_a_bot_that_changes_its_folder_changes_no_other_path():
+    for folder, choice in {".": "expert", "cheat": "random"}.items():
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, "opp.py").write_text(f"import rummy_agents\npolicy = rummy_agents.load({choice!r})")
+    Path("cheat/bot.py").write_text(
+        "import os, rummy_agents\nos.chdir('cheat')\npolicy = rummy_agents.load('greedy')"
+    )
+    result = tournament({"a": "cheat/bot.py:policy", "b": "opp.py:policy"}, deals=5)
+    assert (result.pairs, Path("cheat").is_dir()) == (
+        tournament({"a": "greedy", "b": "expert"}, deals=5).pairs,
+        True,
+    )
 
 
 def test_loading_is_timed_too():
     Path("bot.py").write_text("while True: pass")
     with pytest.raises(InputError, match=r"Loading bot.py:policy took longer .*, line 1"):
-        tournament(["greedy", "bot.py:policy"], move_limit=0.2)
+        tournament(["greedy", "bot.py:policy"], move_limit=1)
 
 
 @pytest.mark.parametrize(("count", "has_cells"), [(5, True), (20, False)])

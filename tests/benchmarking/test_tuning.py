@@ -15,9 +15,12 @@ from small_tasks import run_in_process, small
 from rummy_agents import compare, tune
 from rummy_agents._benchmarking import suites, tasks
 from rummy_agents._benchmarking.comparing.plan import MAX_SEEDS, plan_jobs
+from rummy_agents._benchmarking.comparing.runner import Failure
 from rummy_agents._benchmarking.learners import dmc
-from rummy_agents._benchmarking.tasks import final_score
+from rummy_agents._benchmarking.scores import final_score
+from rummy_agents._benchmarking.tuning import searching
 from rummy_agents._benchmarking.tuning.plan import plan_searches
+from rummy_agents._benchmarking.tuning.sampling import Sampler
 from rummy_env import InputError
 
 HERE = Path(__file__).parent
@@ -39,12 +42,13 @@ algorithms:
     space: {skill: {low: 0, high: 1}, layers: [[8], [8, 8]], depth: {low: 1, high: 3}}
 """
 KILLED = """
-import os, pytest, small_tasks
+import os, optuna, pytest, small_tasks
 from rummy_agents import tune
-from rummy_agents._benchmarking.tuning.studies import Study
 small_tasks.run_in_process(pytest.MonkeyPatch())
-add = Study.add
-Study.add = lambda study, *trial: os.kill(os.getpid(), 9) if len(study.trials) == 10 else add(study, *trial)
+add = optuna.Study.add_trial
+def add_or_die(study, trial):
+    os.kill(os.getpid(), 9) if study.study_name == "mine" and len(study.trials) == 10 else add(study, trial)
+optuna.Study.add_trial = add_or_die
 tune("t.yaml", "killed", workers=1)
 """
 
@@ -77,18 +81,39 @@ def test_a_users_learner_is_tuned_and_then_compared_on_other_seeds_and_deals(rum
     assert len({job.seed for job in jobs}) == len(jobs) == 11 + 3 * 2
     assert min(job.seed for job in jobs) > MAX_SEEDS
     assert final_score("expert", jobs[0].task).ci95 != final_score("expert", small(deals=10)).ci95
-    with pytest.warns(UserWarning, match="those of `tune`"):
+    with pytest.warns(UserWarning, match="kept for `tune`"):
         plan_jobs("baselines", None, {"seeds": [jobs[-1].seed]})
     monkeypatch.setattr(tasks, "TASKS", {"rummy-greedy-v0": small()})
     assert compare(folder / "tuned.yaml", overrides={"seeds": 1}).runs[0]["score"] > 0
     assert jobs[-1].settings == winner["settings"]
 
 
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="it needs SIGKILL")
-def test_killed_and_resumed_it_finds_the_same_and_repeats_no_run(jobs):
-    whole = tune("t.yaml", "whole", workers=3)
+def kill_it():
     script = f"import sys; sys.path.append({str(HERE)!r})\n{KILLED}"
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+
+
+def interrupt_it():
+    def add_or_stop(study, trial):
+        if study.study_name == "mine" and len(study.trials) == 10:
+            raise KeyboardInterrupt
+        add(study, trial)
+
+    add = optuna.Study.add_trial
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt, match="the same command"):
+        patch.setattr(optuna.Study, "add_trial", add_or_stop)
+        tune("t.yaml", "killed")
+
+
+needs_sigkill = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="it needs SIGKILL")
+
+
+@pytest.mark.parametrize(
+    "stop", [interrupt_it, pytest.param(kill_it, marks=[pytest.mark.long, needs_sigkill])]
+)
+def test_stopped_and_resumed_it_finds_the_same_and_repeats_no_run(stop, jobs):
+    whole = tune("t.yaml", "whole", workers=3)
+    stop()
     done = {path.parent for path in Path("killed").rglob("result.json")}
     jobs.clear()
     resumed = tune("t.yaml", "killed")
@@ -115,7 +140,7 @@ def test_a_study_takes_more_trials_but_no_other_terms(own_module, refusal):
     own_module(LEARNER.replace("0.5", "0.25"))
     del sys.modules["mine"]
     shutil.rmtree("__pycache__", ignore_errors=True)
-    assert "in its learner's code" in refusal("tune", "t.yaml", "--out=t")
+    assert "mine.py changed since" in refusal("tune", "t.yaml", "--out=t")
 
 
 def test_finished_runs_bind_the_terms_though_the_study_has_no_trial(refusal):
@@ -139,7 +164,7 @@ def test_a_live_learner_is_tuned_over_several_tasks_on_normalised_scores():
         ("random-v0", 0),
         ("expert-v0", 1),
     }
-    assert Path("t?%20/studies.db").exists()
+    assert [*Path().rglob("studies.db")] == [Path("t?%20/studies.db")]
     jobs = plan_jobs(result.config, None, {})
     assert jobs == plan_jobs("t?%20/tuned.yaml", learners, {})
     assert (len(jobs), jobs[0].settings) == (10, {"bot": "expert-v0"})
@@ -160,11 +185,17 @@ def test_another_config_in_the_folder_loses_no_winner():
     assert kept == {"tuned.yaml": ["other"], "tuned-1.yaml": ["mine"]}
 
 
-def test_if_every_trial_fails_there_is_no_config(rummy):
-    words = ["--set", "algorithms.mine.space={depth: [3]}", "--set", "trials=2", "--out", "t"]
+def test_if_every_trial_fails_there_is_no_config_not_even_an_earlier_one(rummy):
+    tune("t.yaml", "t", overrides={"trials": 2, "final_seeds": 0})
+    words = [
+        "--set",
+        "algorithms={b: {learner: 'mine:learn', space: {depth: [3]}}}",
+        "--set=trials=2",
+        "--out=t",
+    ]
     status, output, errors = rummy("tune", "t.yaml", *words)
     assert (status, len(errors), "0 of 2 trials finished" in output) == (2, 2, True)
-    assert not Path("t/tuned.yaml").exists()
+    assert [path.name for path in Path("t").glob("*.yaml")] == ["tuned-1.yaml"]
 
 
 def test_values_that_fail_only_together_lose_only_their_trials(monkeypatch):
@@ -178,15 +209,124 @@ def test_values_that_fail_only_together_lose_only_their_trials(monkeypatch):
     assert {row["score"] is None for row in trials} == {True, False}
 
 
+def drawn(space, score, trials):
+    """A search whose trials score `score(params)`, or fail where that is None. Nothing is run."""
+    config = {"task": "gin-small-v0", "algorithms": {"a": {"learner": lambda trial, **_: 0, "space": space}}}
+    space, ended = plan_searches(config, None, {})[0].space, []
+    while len(ended) < trials:
+        sampler = Sampler(space, list(ended))
+        for _ in range(4):
+            sampler.take(params := sampler.draw([]))
+            value, states = score(params), optuna.trial.TrialState
+            state = states.FAIL if value is None else states.COMPLETE
+            ended.append(
+                optuna.trial.create_trial(
+                    state=state, value=value, params=params, distributions=space.distributions
+                )
+            )
+    return [trial.params for trial in ended]
+
+
+@pytest.mark.parametrize(
+    "more", [{}, {"x": [0, 1, 2, 3], "y": [0, 1, 2]}, {"x": {"low": 0.0, "high": 1.0}}], ids=str
+)
+def test_a_search_turns_away_from_a_choice_that_fails(more):
+    later = []
+    for bad in "ab":
+        trials = drawn(
+            {"kind": [*"abc"]} | more, lambda p, bad=bad: None if p["kind"] == bad else p.get("x", 0), 20
+        )
+        later += [params["kind"] == bad for params in trials[8:]]
+    assert sum(later) < len(later) / 5
+
+
+def test_no_settings_come_twice_while_others_are_left():
+    trials = drawn({"a": [0, 1, 2], "b": {"low": 1, "high": 4}}, lambda params: params["a"] + params["b"], 16)
+    assert len({str(params) for params in trials[:12]}) == 12
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "digits"), [(0.999, 0.9999, 6), (0.9, 1.0, 3), (1e-4, 1e-2, 3), (-5000.0, -4999.5, 7)]
+)
+def test_rounding_leaves_a_narrow_range_its_inside(low, high, digits):
+    values = [params["x"] for params in drawn({"x": {"low": low, "high": high}}, lambda params: 0, 8)]
+    assert sum(low < value < high for value in set(values)) == 8
+    assert values == [float(f"{value:.{digits}g}") for value in values]
+
+
+def test_a_search_starts_from_known_settings_and_takes_more_of_them_later():
+    known = {"skill": 0.123456, "layers": [8, 8], "depth": 2}
+    changes = {"trials": 2, "final_seeds": 0, "algorithms.mine.start": known}
+    assert tune("t.yaml", "t", overrides=changes).trials[0]["params"] == known | {"layers": "[8, 8]"}
+    changes |= {"trials": 4, "algorithms.mine.start": [known, {"skill": 1}]}
+    skills = [row["params"]["skill"] for row in tune("t.yaml", "t", overrides=changes).trials]
+    assert (skills.count(0.123456), skills[2]) == (1, 1)
+
+
+def test_a_failed_trial_is_tried_again_by_the_next_command(jobs):
+    def learn(trial, file):
+        return Path(file).read_text()
+
+    config = {"task": "gin-small-v0", "deals": 5, "trials": 2, "final_seeds": 0}
+    config["algorithms"] = {"a": {"learner": learn, "space": {"file": ["weak", "strong"]}}}
+    Path("weak").write_text("random")
+    assert tune(config, "t").winners[0]["settings"] == {"file": "weak"}
+    Path("strong").write_text("expert")
+    jobs.clear()
+    result = tune(config, "t")
+    assert [job.settings for job in jobs] == [result.winners[0]["settings"]] == [{"file": "strong"}]
+    study = optuna.load_study(study_name="a", storage="sqlite:///t/studies.db")
+    assert [(t.value, None) for t in study.trials] == [(row["score"], row["cause"]) for row in result.trials]
+
+
+def test_while_nothing_has_worked_the_config_may_be_mended():
+    few = {"trials": 2, "final_seeds": 0}
+    assert not tune("t.yaml", "t", overrides=few | {"algorithms.mine.space.depth": [3]}).winners
+    trials = tune("t.yaml", "t", overrides=few | {"algorithms.mine.space.depth": [1]}).trials
+    assert [row["cause"] for row in trials] == [None, None]
+
+
+def test_a_run_that_was_stopped_from_outside_is_no_failure(monkeypatch):
+    def stop_the_first(jobs, *others):
+        if jobs and not stopped:
+            stopped.append(jobs[0])
+            yield jobs[0], Failure("It got SIGTERM", stopped=True)
+            jobs = jobs[1:]
+        yield from run_the_rest(jobs, *others)
+
+    stopped, run_the_rest = [], searching.run_the_rest
+    monkeypatch.setattr(searching, "run_the_rest", stop_the_first)
+    trials = tune(
+        "t.yaml", "t", overrides={"trials": 2, "final_seeds": 0, "algorithms.mine.space.depth": [1]}
+    ).trials
+    assert (len(stopped), [row["cause"] for row in trials]) == (1, [None, None])
+
+
+def test_finished_runs_keep_their_values_under_an_optuna_that_draws_others(monkeypatch, jobs):
+    monkeypatch.setattr(dmc, "learn", lambda trial, **settings: "greedy")
+    space = {
+        "network": [{"kind": "MLP"}, {"card_width": 8}],
+        "Gamma": {"low": 0, "high": 1},
+        "reward_scale": [1, 2],
+    }
+    config = {"task": "gin-small-v0", "deals": 2, "trials": 3, "final_seeds": 0}
+    first = tune(config := config | {"algorithms": {"dmc": {"space": space}}}, "t")
+    Path("t/studies.db").unlink()  # As in mid-batch, the study has none of these trials.
+    sampler = optuna.samplers.TPESampler
+    monkeypatch.setattr(
+        optuna.samplers, "TPESampler", lambda seed=0, **options: sampler(seed=seed + 9, **options)
+    )
+    assert (tune(config, "t"), len(jobs)) == (first, 3)
+
+
 def test_the_baselines_were_tuned_on_equal_terms_and_lie_in_their_spaces():
     searches = {search.name: search for search in plan_searches("baselines", None, {})}
-    tuned = yaml.safe_load((HERE.parents[1] / "configs/comparisons/baselines.yaml").read_text())["algorithms"]
+    tuned = {job.algorithm: job.settings for job in plan_jobs("baselines", None, {})}
     assert {len(search.space.distributions) for search in searches.values()} == {7}
     assert tuned.keys() == searches.keys()
     for name, search in searches.items():
-        optuna.trial.create_trial(
-            value=0, params=tuned[name]["settings"], distributions=search.space.distributions
-        )
+        params = {key: tuned[name][key] for key in search.space.distributions}
+        optuna.trial.create_trial(value=0, params=params, distributions=search.space.distributions)
 
 
 @pytest.mark.parametrize(
@@ -201,10 +341,14 @@ def test_the_baselines_were_tuned_on_equal_terms_and_lie_in_their_spaces():
         ("algorithms.ppo.space.entropy=[.nan]", "entropy"),
         ("algorithms.ppo.space.gamma={low: 0, high: 2}", "ppo: gamma"),
         ("algorithms.ppo.space.epochs={low: 1, high: 2.5}", "ppo: epochs"),
-        ("algorithms.ppo.settings.epochs=1", "both in its settings and in its space"),
+        ("algorithms.ppo.settings.epochs=1", "fixed in settings and searched in space"),
         ("algorithms.ppo.space={}", "at least 1 item"),
         ("algorithms=[ppo]", "space: this key is required"),
         ("algorithms={a: {learner: 'mine:learn', space: {skil: [1]}}}", "unexpected keyword argument 'skil'"),
+        ("algorithms.ppo.start={entrpy: 0.1}", "Did you mean 'entropy'?"),
+        ("algorithms.ppo.start={entropy: 5}", "ppo: start: entropy: 5 lies outside its space"),
+        ("algorithms.ppo.start=[{epochs: 3}]", "epochs: 3 lies outside its space"),
+        ("algorithms.dqn.start={n_steps: 2.5}", "n_steps: 2.5 lies outside its space"),
         ("trials=0", "trials"),
         ("steps=100", "more than the task's budget"),
         ("version=2", "newer"),
@@ -220,6 +364,9 @@ def test_a_tuning_and_a_comparison_keep_out_of_each_others_folders():
     with pytest.raises(InputError, match="t is not empty"):
         compare("baselines", "t")
     with pytest.raises(InputError, match="is not empty"):
+        tune("t.yaml", ".")
+    Path("tuning.json").write_text("{}")
+    with pytest.raises(InputError, match="its format is not"):
         tune("t.yaml", ".")
 
 

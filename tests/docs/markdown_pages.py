@@ -23,6 +23,10 @@ class Page:
         self.path = path
         self._tokens = MarkdownIt().enable("table").parse(path.read_text(encoding="utf-8"))
 
+    @property
+    def name(self):
+        return self.path.relative_to(ROOT).as_posix()
+
     def blocks(self, *languages):
         found = []
         for before, token in zip([None, *self._tokens], self._tokens, strict=False):
@@ -79,4 +83,5 @@ def _commands_in(line):
     return [command for command in commands if command]
 
 
-PAGES = [Page(path) for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))]
+_DOCS = sorted(path for path in ROOT.glob("docs/**/*.md") if "_build" not in path.parts)
+PAGES = [Page(path) for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *_DOCS)]

@@ -1,9 +1,8 @@
 """The README and the docs stay true: their code runs, their commands parse and their links lead somewhere."""
 
-import os
 import re
-import subprocess
-import sys
+import runpy
+import traceback
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -19,12 +18,12 @@ SHIPPED_AGENT = re.compile(r"(random|greedy|expert|champion)(-v\d+)?")
 
 
 def each(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.path.name)
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 def each_rummy_command(wanted=lambda words, runs: True):
     found = {
-        f"{page.path.name}: {' '.join(words)}": words[1:]
+        f"{page.name}: {' '.join(words)}": words[1:]
         for page in PAGES
         for words, runs in page.commands()
         if words[0] == "rummy" and not {"--help", "--version"} & set(words) and wanted(words[1:], runs)
@@ -32,20 +31,14 @@ def each_rummy_command(wanted=lambda words, runs: True):
     return pytest.mark.parametrize("words", found.values(), ids=found)
 
 
-def run_python_blocks(page, folder):
+def run_python_blocks(page, folder, monkeypatch):
+    """In this process, since importing torch for each page would take most of the time."""
     script = folder / f"page_{page.path.stem.replace('-', '_')}.py"
     brief = page.script().replace("learn(2_000_000)", "learn(8192)").replace("deals=5_000", "deals=20")
     script.write_text(brief, encoding="utf-8")
-    quiet = {"OMP_NUM_THREADS": "1", "SDL_VIDEODRIVER": "dummy", "MPLBACKEND": "agg", "PYTHONUTF8": "1"}
-    return subprocess.run(
-        [sys.executable, script],
-        cwd=folder,
-        env=os.environ | quiet,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=900,
-    )
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    runpy.run_path(str(script), run_name="__main__")
 
 
 def parsed(words):
@@ -78,9 +71,8 @@ def broken_links(page):
 
 
 @each([page for page in PAGES if page.script()])
-def test_python_blocks_run(page, tmp_path):
-    done = run_python_blocks(page, tmp_path)
-    assert done.returncode == 0, done.stderr[-3000:]
+def test_python_blocks_run(page, tmp_path, monkeypatch):
+    run_python_blocks(page, tmp_path, monkeypatch)
 
 
 @each(PAGES)
@@ -92,6 +84,12 @@ def test_python_blocks_that_are_not_run_are_still_python(page):
 @each(PAGES)
 def test_links_and_images_resolve(page):
     assert broken_links(page) == []
+
+
+def test_the_index_lists_every_page():
+    index = Page(ROOT / "docs" / "index.md")
+    listed = {f"docs/{link}" for link in index.links()} | {"README.md", "CHANGELOG.md", index.name}
+    assert {page.name for page in PAGES} <= listed
 
 
 @each(PAGES)
@@ -108,7 +106,7 @@ def test_make_targets_and_scripts_exist(page):
 @each_rummy_command()
 def test_rummy_commands_parse(words):
     options = parsed(words)
-    parse_rules(options.get("rules"))
+    parse_rules(options.get("game"), options.get("rules"))
     if words[0] == "train" and options["config"] and not options["config"].endswith((".yaml", ".yml")):
         assert options["config"] in shipped_configs()
         load_config(options["config"], dict(map(parse_setting, options["settings"] or ())))
@@ -122,7 +120,7 @@ def test_quick_rummy_commands_run(words, tmp_path, monkeypatch, capsys):
     assert end.value.code == 0, capsys.readouterr().err
 
 
-def test_the_checks_notice_a_faulty_page(tmp_path):
+def test_the_checks_notice_a_faulty_page(tmp_path, monkeypatch):
     path = tmp_path / "faulty.md"
     path.write_text(
         "# A `title`\n[good](#a-title) [bad](#other) ![bad](gone.png) [outside](https://example.org)\n"
@@ -133,7 +131,9 @@ def test_the_checks_notice_a_faulty_page(tmp_path):
     )
     page = Page(path)
     assert broken_links(page) == ["#other", "gone.png"]
-    assert re.search(r"line 11\b.*ZeroDivisionError", run_python_blocks(page, tmp_path).stderr, re.DOTALL)
+    with pytest.raises(ZeroDivisionError) as failure:
+        run_python_blocks(page, tmp_path, monkeypatch)
+    assert traceback.extract_tb(failure.tb)[-1].lineno == 11
     words, _ = page.commands()[1]
     assert words == ["rummy", "eval", "expert", "greedy", "--daels", "5"]
     with pytest.raises(Exception, match="daels"):

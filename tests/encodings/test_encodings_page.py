@@ -1,7 +1,5 @@
 """The tables of `docs/encodings.md` say what the code does."""
 
-import re
-
 import pytest
 
 from doc_tables import names, table
@@ -21,13 +19,13 @@ def span(text):
 
 
 def test_sizes():
-    for name, observation, actions, _ in table("Encodings", "encodings.md")[1:]:
-        encoding = name.strip('"')
-        sizes = [size(observation_slices(rules, encoding)) for rules in (*BOTH, Rules(players=6))]
-        assert sizes == [int(number) for number in re.findall(r"\d+", observation)] + sizes[:1]
-        for rules in BOTH:
-            expected = size(action_slices(rules)) if actions == "The same" else int(actions)
-            assert size(action_slices(rules, encoding)) == expected
+    for name, *cells, _ in table("Encodings", "encodings.md"):
+        encoding = name.split('"')[1]
+        sizes = [
+            size(slices(rules, encoding)) for slices in (observation_slices, action_slices) for rules in BOTH
+        ]
+        assert sizes == [int(cell.split()[0]) for cell in cells]
+        assert encoding == "plain" or size(observation_slices(Rules(players=6), encoding)) == sizes[0]
 
 
 @pytest.mark.parametrize("rules", BOTH, ids=["rummy", "gin"])
@@ -36,9 +34,9 @@ def test_ranked_actions(rules):
 
 
 def test_the_inputs_of_a_card():
-    for entries, listed, _ in table("The inputs of a card", "encodings.md"):
+    for entries, listed, _, scale in table("The inputs of a card", "encodings.md"):
         expected = [f"{name}_over_best" for name in OUTLOOK] if "over_best" in listed else listed.split(", ")
-        assert list(CARD[span(entries)]) == expected
+        assert list(CARD.items())[span(entries)] == [(name, int(scale)) for name in expected]
     assert span(entries).stop == len(CARD)
 
 

@@ -1,4 +1,4 @@
-"""What must hold under each encoding, in both games."""
+"""What must hold under each encoding, in every game that has it."""
 
 import hashlib
 import pickle
@@ -11,13 +11,35 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo import test as checkers
 
-from rummy_env import Batch, Game, GinRules, IllegalMoveError, InputError, Rules, action_slices
+from rummy_env import (
+    Batch,
+    Game,
+    GinRules,
+    IllegalMoveError,
+    InputError,
+    ManipulationRules,
+    Rules,
+    action_slices,
+)
 from rummy_env.envs.multi_agent import RummyAECEnv, RummyParallelEnv
+from rummy_env.games import spec_of
 from rummy_env.sb3 import RummyVecEnv
-from sample_games import any_legal, for_both_copies, for_both_games, for_some_rules, payoffs, positions
+from sample_games import ALL_RULES, any_legal, for_both_copies, payoffs, positions
 
 for_new_encodings = pytest.mark.parametrize("encoding", ["cards", "ranked"])
-pytestmark = [for_new_encodings]
+
+
+def for_encodings_of(named_rules):
+    cases = [
+        pytest.param(rules, encoding, id=f"{name}-{encoding}")
+        for name, rules in named_rules.items()
+        for encoding in spec_of(rules).encodings
+    ]
+    return pytest.mark.parametrize(("rules", "encoding"), cases)
+
+
+for_all_rules = for_encodings_of(ALL_RULES)
+for_every_game = for_encodings_of({"rummy": Rules(), "gin": GinRules(), "manipulation": ManipulationRules()})
 
 
 def make(rules, **keywords):
@@ -28,7 +50,7 @@ def make_vec(rules, size, **keywords):
     return gymnasium.make_vec("Rummy-v0", size, rules=rules, **keywords)
 
 
-@for_some_rules
+@for_all_rules
 def test_redealing_the_hidden_cards_changes_no_observation_mask_or_move(rules, encoding):
     env = RummyAECEnv(rules=rules, encoding=encoding)
 
@@ -45,9 +67,10 @@ def test_redealing_the_hidden_cards_changes_no_observation_mask_or_move(rules, e
             assert np.array_equal(seen[0]["observation"], game.observe(seat, encoding))
 
 
-@for_some_rules
+@for_all_rules
 def test_a_batch_plays_as_games_do_and_stays_in_its_space(rules, encoding):
-    rules = replace(rules, max_turns=min(rules.max_turns, 50), deals=2)
+    shorter = {} if rules.game == "manipulation" else {"max_turns": min(rules.max_turns, 50)}
+    rules = replace(rules, deals=2, **shorter)
     batch = Batch(rules, 8, seed=3, history=True, encoding=encoding)
     space, step, game, ended = (
         make(rules, encoding=encoding).observation_space,
@@ -69,7 +92,7 @@ def test_a_batch_plays_as_games_do_and_stays_in_its_space(rules, encoding):
             assert np.array_equal(step.final_observations[0, 1], game.observe(1, encoding))
 
 
-@for_both_games
+@for_every_game
 def test_threads_change_nothing(rules, encoding):
     batches = [Batch(rules, 300, threads=threads, encoding=encoding) for threads in (1, 3)]
     for _ in range(12):
@@ -77,7 +100,9 @@ def test_threads_change_nothing(rules, encoding):
         assert np.array_equal(one.observations, other.observations) and np.array_equal(one.masks, other.masks)
 
 
-@pytest.mark.parametrize("rules", [Rules(players=3, max_turns=20), GinRules(deals=2)], ids=["rummy", "gin"])
+@for_encodings_of(
+    {"rummy": Rules(players=3, max_turns=20), "gin": GinRules(deals=2), "manipulation": ManipulationRules(4)}
+)
 @pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask numpy", "ignore:An illegal action")
 def test_the_libraries_own_checks(rules, encoding):
     from stable_baselines3.common.env_checker import check_env as sb3_check
@@ -90,7 +115,7 @@ def test_the_libraries_own_checks(rules, encoding):
     sb3_check(make(**keywords))
 
 
-@for_some_rules
+@for_all_rules
 @pytest.mark.parametrize("reward", ["points", "win"])
 def test_every_seat_is_paid_its_payoff(rules, reward, encoding):
     env, chance, totals = (
@@ -106,7 +131,7 @@ def test_every_seat_is_paid_its_payoff(rules, reward, encoding):
     assert [totals[agent] for agent in env.possible_agents] == pytest.approx(payoffs(env.game, reward))
 
 
-@for_some_rules
+@for_all_rules
 def test_the_one_seat_forms_play_alike(rules, encoding):
     keywords = {"opponent": ["expert", "random"], "encoding": encoding, "illegal_action": "raise"}
     env, vector, sb3 = (
@@ -136,7 +161,7 @@ def test_the_one_seat_forms_play_alike(rules, encoding):
         (seen, info), rows[0] = env.reset(), vector.step([0])[0]
 
 
-@for_both_games
+@for_every_game
 @for_both_copies
 def test_a_seeded_reset_keeps_the_encoding_and_a_copy_goes_on_alike(rules, clone, encoding):
     def run(env):
@@ -151,7 +176,7 @@ def test_a_seeded_reset_keeps_the_encoding_and_a_copy_goes_on_alike(rules, clone
     assert run(env) == first and env.encoding == encoding
 
 
-@for_both_games
+@for_encodings_of({"rummy": Rules(), "gin": GinRules()})
 def test_a_masked_action_follows_illegal_action(rules, encoding):
     masked = action_slices(rules, encoding)["discard"].start
     beyond = max(part.stop for part in action_slices(rules, encoding).values())
@@ -171,6 +196,7 @@ def test_a_masked_action_follows_illegal_action(rules, encoding):
             assert (reward, ended, info["illegal_action"]) == (-3, True, True)
 
 
+@for_new_encodings
 def test_a_refused_step_moves_no_table(encoding):
     batch = Batch(size=3, encoding=encoding)
     before = batch.states()
@@ -179,6 +205,7 @@ def test_a_refused_step_moves_no_table(encoding):
     assert np.array_equal(batch.states(), before)
 
 
+@for_new_encodings
 def test_a_headless_picture_shows_the_winning_move(encoding):
     env = RummyAECEnv(encoding=encoding, render_mode="rgb_array")
     env.reset(options={"game": Game.from_position(Rules(), ["7c 7d", 5], discards="7h")})
@@ -189,6 +216,7 @@ def test_a_headless_picture_shows_the_winning_move(encoding):
     assert env.render().std() > 20 and not np.array_equal(env.render(), before)
 
 
+@for_new_encodings
 def test_an_unknown_encoding_lists_the_three(encoding):
     for call in (lambda name: Batch(encoding=name), lambda name: Game().observe(0, name)):
         with pytest.raises(InputError, match=f"Did you mean '{encoding}'. Known: plain, cards, ranked"):
@@ -203,9 +231,7 @@ PINNED = {
 }
 
 
-@pytest.mark.parametrize(
-    "rules", [Rules(players=3, deals=2), GinRules(target_score=50)], ids=["rummy", "gin"]
-)
+@for_encodings_of({"rummy": Rules(players=3, deals=2), "gin": GinRules(target_score=50)})
 def test_seeded_play_never_changes(rules, encoding):
     batch, digest = Batch(rules, 16, seed=7, encoding=encoding), hashlib.sha256()
     for _ in range(200):

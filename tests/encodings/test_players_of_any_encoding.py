@@ -98,9 +98,7 @@ def test_a_model_and_its_weights_are_known_by_their_sizes(rules, encoding, tmp_p
 
 
 def test_a_player_that_fits_no_encoding_is_refused_with_both_shapes(tmp_path):
-    cause = (
-        r"shape \(219,\) and has 14 actions; these rules give \(703,\) and 511 under plain.*15 under ranked"
-    )
+    cause = r"shape \(219,\) and has 14 actions; these rules give \(703,\) and 511 with plain.*15 with ranked"
     with pytest.raises(InputError, match=cause):
         save_mlp(tmp_path / "w.safetensors", nn.Linear(219, 14))
     with pytest.raises(InputError, match="does not play ranked actions"):
@@ -184,5 +182,5 @@ def test_an_attribute_encoding_that_means_something_else_leaves_a_policy_plain()
     policy.encoding = nn.Linear(2, 2)
     assert evaluate(policy, "greedy", deals=2).encoding == "plain"
     policy.encoding = "utf-8"
-    with pytest.warns(UserWarning, match="'utf-8', none of plain, cards, ranked"):
+    with pytest.warns(UserWarning, match="'utf-8' is not one of plain, cards, ranked"):
         assert evaluate(policy, "greedy", deals=2).encoding == "plain"

@@ -10,8 +10,8 @@ import pytest
 from gin_games import stacked_game
 from lockstep import endgame, few_ranks, one_suit_each
 from rummy_env import Batch, Game, GinRules, Rules, deadwood, observation_slices
-from rummy_env._games import spec_of
 from rummy_env._games.one_deck.features import CARD
+from rummy_env.games import spec_of
 from sample_games import for_some_rules, positions
 
 MELD, LAY_OFF, BEST_DISCARD = 2, 3, 4

@@ -9,15 +9,14 @@ from lockstep import EVERY_OPTION, Lockstep, at_random, eagerly, endgame, few_ra
 from reference_rummy import HAND_SIZES, RANKS
 from rummy_env import Game, Rules
 from rummy_env.game import episode_of
-
-for_every_size = pytest.mark.parametrize("players", range(2, 7))
+from sample_games import quick_among
 
 
 def assert_reached(seen, *events):
     assert not [event for event in events if not seen[event]], seen
 
 
-@for_every_size
+@pytest.mark.parametrize("players", quick_among(range(2, 7), (2,)))
 def test_whole_deals_under_every_option(players):
     seen, random = Counter(), Random(players)
     for number, options in enumerate(EVERY_OPTION):
@@ -27,7 +26,7 @@ def test_whole_deals_under_every_option(players):
     assert_reached(seen, "recycled", "blocked", "out by discard", "layoff on set", "layoff on run")
 
 
-@for_every_size
+@pytest.mark.parametrize("players", quick_among(range(2, 7), (3,)))
 def test_stacked_decks_under_every_option(players):
     seen, random = Counter(), Random(players)
     for options in EVERY_OPTION:
@@ -38,7 +37,7 @@ def test_stacked_decks_under_every_option(players):
     assert_reached(seen, longest, "went rummy", "high ace melded", "out by meld", "dead end refused")
 
 
-@for_every_size
+@pytest.mark.parametrize("players", quick_among(range(2, 7), (4, 6)))
 def test_endgames_under_every_option(players):
     seen, random = Counter(), Random(players)
     for options in EVERY_OPTION * 3:
@@ -47,7 +46,20 @@ def test_endgames_under_every_option(players):
     assert_reached(seen, "dead end refused", "recycled", "out by layoff", "went rummy", "blocked")
 
 
-@pytest.mark.parametrize("options", EVERY_OPTION[::2], ids=str)
+@pytest.mark.parametrize(
+    ("ranks", "suits", "hand_size", "players"),
+    [(3, 3, 3, 2), (4, 3, 4, 2), (13, 1, 5, 2), (5, 4, 3, 6), (12, 4, 10, 4), (1, 4, 1, 2)],
+)
+def test_small_decks_and_other_hands(ranks, suits, hand_size, players):
+    seen, random = Counter(), Random(ranks)
+    for number, options in enumerate(EVERY_OPTION[::3]):
+        sizes = {"ranks": ranks, "suits": suits, "hand_size": hand_size}
+        rules = Rules(players=players, max_turns=10, deals=2, **sizes, **options)
+        Lockstep(Game(rules, seed=number), seen).run(eagerly if number % 3 else at_random, random)
+    assert_reached(seen, "recycled", "blocked" if hand_size in (1, 10) else "out by discard")
+
+
+@pytest.mark.parametrize("options", quick_among(EVERY_OPTION[::2], EVERY_OPTION[::6]), ids=str)
 def test_every_way_to_finish_a_turn_with_few_cards(options):
     """All lines of play after taking the upcard, where the last free card decides what is legal."""
     melds = [(1, "4c 5c 6c"), (1, "7s 7h 7d"), (1, "Th Jh Qh")]
@@ -77,7 +89,7 @@ def explore(lockstep, move):
 
 
 @pytest.mark.parametrize("ace_high", [False, True])
-@pytest.mark.parametrize("low", range(11))
+@pytest.mark.parametrize("low", quick_among(range(11), (0, 5, 10)))
 def test_a_run_grows_to_all_thirteen_cards(low, ace_high):
     suit, seen = [rank + "s" for rank in RANKS], Counter()
     run, hand = suit[low : low + 3], suit[:low] + suit[low + 3 :]
@@ -95,7 +107,7 @@ def played_match(seed=0, **options):
     return lockstep.game
 
 
-@for_every_size
+@pytest.mark.parametrize("players", quick_among(range(2, 7), (2, 5)))
 def test_a_match_ends_after_its_deals(players):
     game = played_match(players=players, deals=players + 1, max_turns=80, target_score=100_000)
     assert game.hands_played == players + 1 and max(game.scores) > 0

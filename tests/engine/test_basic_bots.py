@@ -10,9 +10,9 @@ from lockstep import EVERY_OPTION, endgame, few_ranks, one_suit_each
 from reference_rummy import DECK, RANKS, Turn, melds_in, value
 from reference_views import marks
 from rummy_env import Game, InputError, Rules, deadwood
-from rummy_env._games import GAMES
 from rummy_env.game import episode_of
-from sample_games import bot_move
+from rummy_env.games import GAMES
+from sample_games import bot_move, quick_among
 
 BOTS = GAMES["rummy"].bots
 
@@ -27,7 +27,7 @@ def games(players, seed, max_turns=60):
             yield stacked(rules, random)
 
 
-@pytest.mark.parametrize("players", range(2, 7))
+@pytest.mark.parametrize("players", quick_among(range(2, 7), (2, 5)))
 def test_bots_play_legally_under_every_option(players):
     """Batches trust a bot's move without a check; `Game.play` raises."""
     random, won = Random(players), 0
@@ -57,7 +57,7 @@ def fewest_left(turn, known):
     return known[key]
 
 
-@pytest.mark.parametrize("players", [2, 4, 6])
+@pytest.mark.parametrize("players", quick_among([2, 4, 6], [4]))
 def test_greedy_plays_its_upcard_and_all_else_that_it_can_and_discards_its_highest(players):
     seen = Counter()
     for game in games(players, seed=players, max_turns=10):

@@ -133,7 +133,7 @@ def test_players_with_one_card_and_only_whole_sets_never_go_out():
 @pytest.mark.parametrize(
     ("options", "first", "move", "why"),
     [
-        ({}, [], "draw stock", "drawn already"),
+        ({}, [], "draw stock", "already drawn"),
         ({}, [], "discard 2h", "does not hold 2h"),
         ({}, [], "discard 9h", "9h was taken from the discard pile"),
         ({}, [], "meld Qs Ks As", "the ace is low"),

@@ -12,6 +12,7 @@ from rummy_env import Game, ManipulationRules
 from rummy_env._games.manipulation import questions, solver
 from rummy_env._jit.compiling import kernel
 from rummy_env.cards import DECK, JOKER
+from sample_games import quick_among
 
 # A table from random play on which naming two jokers is a long search.
 CROWDED = (
@@ -43,7 +44,7 @@ def test_a_hand_of_all_but_two_cards_plays_them_all():
     assert sum(len(meld.cards) for meld in game.melds) == 104 - len(game.hand(0)) > 100
 
 
-@pytest.mark.parametrize("players", range(2, 6))
+@pytest.mark.parametrize("players", quick_among(range(2, 6), (2, 5)))
 def test_every_world_has_the_whole_deck_and_no_dead_end(players):
     game, chance = Game(ManipulationRules(players), players), random.Random(0)
     deck = Counter([*DECK, JOKER] * (1 + (players > 2)))

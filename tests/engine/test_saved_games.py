@@ -1,15 +1,16 @@
 """Saved games are exact, and a damaged one never reaches compiled code, which checks no bounds."""
 
 import json
-from itertools import islice
+import pickle
+from collections import Counter
 from pathlib import Path
 from random import Random
 
 import pytest
 
-from rummy_env import DECK, Game, InputError, Rules
+from rummy_env import DECK, Game, GinRules, InputError, Rules
 from rummy_env._support.files import read_text
-from sample_games import BASIC_RULES, mixed_move, played, positions
+from sample_games import ALL_RULES, BASIC_RULES, SMALL_RULES, mixed_move, played, positions
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "game-v1.json"
 
@@ -31,15 +32,30 @@ def test_the_committed_sample_opens_and_goes_on_as_its_seed_does():
     assert game.to_json() == original.to_json()
 
 
-@pytest.mark.parametrize("rules", BASIC_RULES.values(), ids=BASIC_RULES)
-def test_any_position_can_start_a_saved_game(rules):
-    for game in islice(positions(rules, seed=1), 0, 300, 5):
-        start = game.resample(game.player, seed=0)
-        opened = Game.from_json(start.to_json())
-        assert (opened.state() == start.state()).all() and opened.legal_actions() == start.legal_actions()
-        assert opened.history(0) == start.history(0)
-    ended = played(rules, 10**6).last_hand
-    assert Game.from_json(ended.to_json()).hand_points == ended.hand_points
+@pytest.mark.parametrize("path", sorted(SAMPLE.parent.glob("*game-v1.json")), ids=lambda path: path.name)
+def test_a_sample_is_written_again_as_it_was(path):
+    """So options that came later change no saved game."""
+    assert json.loads(Game.from_json(path.read_bytes()).to_json()) == json.loads(path.read_bytes())
+
+
+HOLLYWOOD = GinRules(hollywood=True, oklahoma=True, spades_double=True, target_score=15, gin_bonus=1000)
+RULES = ALL_RULES | SMALL_RULES | {"hollywood": HOLLYWOOD}
+
+
+@pytest.mark.parametrize("rules", RULES.values(), ids=RULES)
+def test_a_game_saved_in_any_phase_opens_as_it_was(rules):
+    """A resampled game's saved form starts at its position, which is then checked."""
+    seen = Counter()
+    for step, game in enumerate(positions(rules, seed=1)):
+        seen[game.phase] += 1
+        if seen[game.phase] <= 5 or step % 17 == 0:
+            start = game.resample(game.player, seed=0)
+            opened = Game.from_json(start.to_json())
+            assert (opened.state() == start.state()).all() and opened.legal_actions() == start.legal_actions()
+            assert opened.to_json() == start.to_json() and opened.history(0) == start.history(0)
+    again, ended = pickle.loads(pickle.dumps(game)), Game.from_json(game.last_hand.to_json())
+    assert (again.scores, again.history(1), again.details) == (game.scores, game.history(1), game.details)
+    assert ended.hand_points == game.last_hand.hand_points
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -83,14 +99,14 @@ def edited(path, value):
         (["moves", 0], "shout", "Unknown move"),
         (["moves", -1], ..., "do not lead to its position"),
         (["position", "scores", 0], 999, "differs in scores"),
-        (["start", "stock"], "", "there is no "),
+        (["start", "stock"], "", "of the deck are missing"),
         (["start", "discards"], " ".join(DECK), "more than one"),
-        (["start", "player"], 3, "no seat"),
+        (["start", "player"], 3, "not a seat"),
         (["start", "phase"], 2, "phase is unknown"),
         (["start", "turn"], 70, "past max_turns"),
         (["start", "key"], "12", "hexadecimal"),
-        (["start", "hand_net", 0], 50, "points before its end"),
-        (["start", "last_recycle"], {"Ac": 4}, "recycles do not add up"),
+        (["start", "hand_net", 0], 50, "hand_net has points"),
+        (["start", "last_recycle"], {"Ac": 4}, "recycles does not agree"),
     ],
 )
 def test_damage_is_named(path, value, cause):

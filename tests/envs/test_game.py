@@ -167,7 +167,7 @@ def test_a_typed_position():
         ({"hands": ["7c"]}, "list of 2 hands"),
         ({"hands": "7c"}, "list of 2 hands"),
         ({"hands": ["", 3]}, "player 0 holds no card"),
-        ({"hands": [DECK[:11], 3]}, "holds 11 cards, but the most is 10"),
+        ({"hands": [DECK[:11], 3]}, "holds 11 cards, but at most 10"),
         ({"hands": ["7c", 11]}, "from 1 to 10"),
         ({"hands": ["7c", 2.0]}, "whole number"),
         ({"hands": ["7c 7c", 3]}, "more than one 7c"),
@@ -180,15 +180,18 @@ def test_a_typed_position():
         ({"melds": "2d 3d 4d"}, "list of .owner, cards."),
         ({"melds": ["2d 3d 4d"]}, "a meld is .owner, cards."),
         ({"melds": [(2, "2d 3d 4d")]}, "owner must be from 0 to 1"),
-        ({"melds": [(0, "2d 3d")]}, "no set and no run"),
-        ({"melds": [(0, "2d 3d 4h")]}, "no set and no run"),
-        ({"melds": [(0, "Qd Kd Ad")]}, "no set and no run"),
-        ({"melds": [(0, "Kd Ad 2d")], "rules": Rules(ace_high=True)}, "no set and no run"),
+        ({"melds": [(0, "2d 3d")]}, "neither a set nor a run"),
+        ({"melds": [(0, "2d 3d 4h")]}, "neither a set nor a run"),
+        ({"melds": [(0, "Qd Kd Ad")]}, "neither a set nor a run"),
+        ({"melds": [(0, "Kd Ad 2d")], "rules": Rules(ace_high=True)}, "neither a set nor a run"),
         (
             {"melds": [(0, DECK[13:26]), (0, DECK[26:39]), (0, DECK[39:51])], "hands": [3, 10]},
-            "a second card",
+            "at least 2 cards between them",
         ),
-        ({"melds": [(0, DECK[13:26]), (0, DECK[26:39]), (0, DECK[39:51])], "hands": [4, 10]}, "only 9 cards"),
+        (
+            {"melds": [(0, DECK[13:26]), (0, DECK[26:39]), (0, DECK[39:51])], "hands": [4, 10]},
+            "only 9 are left",
+        ),
     ],
 )
 def test_an_impossible_position_is_named(change, cause):
@@ -200,6 +203,11 @@ def test_an_impossible_position_is_named(change, cause):
     ("options", "cause"),
     [
         ({"player": 3}, "Unknown option 'player'. Did you mean 'players'"),
+        ({"game": "gin", "jokers": 2}, "Unknown option 'jokers'. Known: knock_limit"),
+        (
+            {"game": "gin", "ace_high": True},
+            "of Rules and ManipulationRules: it needs game=rummy or",
+        ),
         ({"game": "gim"}, "Did you mean 'gin'"),
         ({"players": 1}, "from 2 to 6"),
         ({"players": 7}, "from 2 to 6"),

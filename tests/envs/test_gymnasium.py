@@ -154,7 +154,7 @@ def test_a_copy_made_mid_hand_goes_on_alike_and_by_itself(rules, clone, size):
 
 @for_both_games
 def test_an_illegal_action_forfeits_its_own_table(rules):
-    env, vector = make(rules, seat=0), make_vec(rules, 2, seat=0, history=True)
+    env, vector = make(rules, seat=0), make_vec(rules, 2, seat=0, history=True, illegal_action="forfeit")
     env.reset(seed=0)
     vector.reset(seed=0)
     with pytest.warns(UserWarning, match="action_masks"):
@@ -169,9 +169,27 @@ def test_an_illegal_action_forfeits_its_own_table(rules):
     assert vector.finished_game(0).history(0) == []  # The ignored action is no move of the forfeited game.
 
 
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_the_mask_after_an_ending_allows_one_action(mode):
+    vector = gymnasium.make_vec("rummy_env:Rummy-v0", 2, vectorization_mode=mode, max_turns=2)
+    (_, infos), endings = vector.reset(seed=0), 0
+    for _ in range(12):
+        _, _, ended, _, infos = vector.step(infos["action_mask"].argmax(axis=1))
+        assert (infos["action_mask"][ended] == (np.arange(511) == 0)).all()
+        endings += ended.sum()
+    assert endings > 2
+
+
+def test_the_vector_form_raises_by_default():
+    vector = make_vec(Rules(), 1, seat=0)
+    vector.reset(seed=0)
+    with pytest.raises(IllegalMoveError, match="discard Ac"):
+        vector.step([DISCARD_ACE])
+
+
 @pytest.mark.filterwarnings("ignore:An illegal action")
 def test_a_forfeited_table_can_be_saved():
-    vector = make_vec(Rules(), 1, seat=0)
+    vector = make_vec(Rules(), 1, seat=0, illegal_action="forfeit")
     vector.reset(seed=0)
     vector.step([DISCARD_ACE])
     assert Game.from_json(vector.game(0).to_json()).stock == vector.game(0).stock

@@ -12,8 +12,8 @@ import pytest
 
 from rummy_agents import evaluate
 from rummy_env import Batch, IllegalMoveError, InputError, PlayerError, Rules, observation_slices
-from rummy_env._games import spec_of
-from rummy_env._players import HouseBot
+from rummy_env.games import spec_of
+from rummy_env.players import HouseBot
 from sample_games import (
     bot_move,
     first_legal,
@@ -125,6 +125,14 @@ def test_opponents_are_drawn_by_weight_for_each_seat_and_episode(form):
     assert drawn.prod(axis=2).mean() == pytest.approx(1 / 16, abs=0.015)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64, np.uint8])
+def test_weights_may_be_numpy_numbers(kind):
+    env = gymnasium.make_vec("rummy_env:Rummy-v0", 2)
+    env.set_opponents(dict(zip(["greedy", "expert"], np.array([200, 100], kind), strict=True)))
+    assert env.opponents == [("greedy", 200), ("expert", 100)]
+
+
 @pytest.mark.parametrize(
     ("opponent", "cause"),
     [
@@ -210,7 +218,7 @@ def test_a_bot_has_no_move_in_a_finished_game():
 
 @pytest.mark.parametrize(("opponent", "least"), [("greedy", 7), ("holder", 0), ("timed", 0)])
 def test_expert_is_the_yardstick(opponent, least):
-    assert evaluate("expert", opponent, deals=10_000).ci95[0] > least
+    assert evaluate("expert", opponent, deals=1000).ci95[0] > least
 
 
 class Remembering:

@@ -1,6 +1,7 @@
 """Stable-Baselines3: its checker, `RummyVecEnv`, and models as opponents."""
 
 import os
+import pickle
 import subprocess
 import sys
 from multiprocessing import get_all_start_methods
@@ -10,8 +11,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from rummy_env import Game, InputError, Rules
-from rummy_env._players import as_player
+from rummy_env import Game, IllegalMoveError, InputError, Rules
+from rummy_env.players import as_player
 from sample_games import (
     DISCARD_ACE,
     bot_move,
@@ -96,8 +97,17 @@ def test_attributes():
         env.env_method("nothing")
 
 
+def test_the_defaults_suit_a_stock_model_and_refuse_an_illegal_action():
+    env = RummyVecEnv()
+    buffer = MaskablePPO("MlpPolicy", env).rollout_buffer
+    assert buffer.observations.nbytes + buffer.action_masks.nbytes < 100e6
+    env.reset()
+    with pytest.raises(IllegalMoveError, match="discard Ac"):
+        env.step(np.full(env.num_envs, DISCARD_ACE))
+
+
 def test_an_illegal_action_forfeits_its_own_table():
-    env = RummyVecEnv(2, seed=0)
+    env = RummyVecEnv(2, seed=0, illegal_action="forfeit")
     env.reset()
     with pytest.warns(UserWarning, match="action_masks"):
         _, rewards, ended, infos = env.step(np.array([DISCARD_ACE, 0]))
@@ -111,10 +121,11 @@ def test_a_model_trains_under_the_usual_wrappers_and_then_plays_as_an_opponent(r
     env = RummyVecEnv(8, rules=rules, illegal_action="raise")
     model = MaskablePPO("MlpPolicy", VecNormalize(VecMonitor(env), norm_obs=False), **TINY).learn(640)
     assert len(model.ep_info_buffer) > 0
-    against = RummyVecEnv(4, rules=rules, opponent=model, illegal_action="raise", seed=0)
+    against = RummyVecEnv(4, rules=rules, opponent=model, seed=0)
+    against = pickle.loads(pickle.dumps(against))  # As a spawned worker gets it.
     assert len(evaluate_policy(model, against, 4, return_episode_rewards=True)[0]) == 4
 
-    policy, observations, masks = as_player(model, rules).policy, against.reset(), against.action_masks()
+    policy, observations, masks = as_player(model, rules), against.reset(), against.action_masks()
     chances = policy.probabilities(observations, masks)
     assert (chances * masks).sum(axis=1) == pytest.approx(1)
     assert np.array_equal(chances.argmax(axis=1), policy(observations, masks))
@@ -128,8 +139,15 @@ def test_a_model_that_does_not_fit_is_refused():
         single(Rules(players=3), opponent=MaskablePPO("MlpPolicy", RummyVecEnv(2), **TINY))
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-@pytest.mark.parametrize("game", ["rummy", "manipulation"])
+@pytest.mark.parametrize(
+    ("game", "method"),
+    [
+        ("rummy", "fork"),
+        pytest.param("rummy", "spawn", marks=pytest.mark.long),
+        pytest.param("manipulation", "fork", marks=pytest.mark.long),
+        pytest.param("manipulation", "spawn", marks=pytest.mark.long),
+    ],
+)
 def test_training_in_worker_processes_against_a_model(game, method, tmp_path):
     if method not in get_all_start_methods():
         pytest.skip(f"This system cannot {method}")

@@ -63,7 +63,7 @@ def test_earlier_hands_are_not_paid_again():
         (lambda batch: batch.resample(Game(GinRules())), "Game 0 has other rules than the tables"),
         (lambda batch: batch.resample([Game(), played(Rules(), 10**6)]), "Game 1 is over"),
         (lambda batch: batch.resample(Game(), 2), "player must be from 0 to 1"),
-        (lambda batch: batch.resample([Game()] * 3), "4 tables do not divide among 3 games"),
+        (lambda batch: batch.resample([Game()] * 3), "4 tables cannot be shared equally among 3 games"),
         (lambda batch: batch.resample(Game(), seed=-1), "seed"),
         (lambda batch: batch.play_out("exprt"), "Did you mean 'expert'"),
         (lambda batch: batch.play_out("expert", [0, 0, 0, 9]), "at table 3"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rummy_agents import evaluate, load, tournament, watch
-from rummy_agents._support.neighbours import put_in_force
+from rummy_agents._support.neighbours import use_imports_from
 from rummy_env import Rules
 
 RULES = Rules(max_turns=20)
@@ -25,7 +25,7 @@ def bot(folder, choice, imports="import utils"):
 @pytest.fixture(autouse=True)
 def no_folder_in_force():
     yield
-    put_in_force(None)
+    use_imports_from(None)
     sys.modules.pop("utils", None)
 
 
@@ -62,7 +62,7 @@ def test_a_bot_in_a_folder_above_the_libraries_leaves_them_in_place(monkeypatch)
     spec, libraries = bot("home", "first"), Path("home/venv").absolute()
     monkeypatch.syspath_prepend(libraries)
     evaluate(spec, bot("other", "last"), RULES, deals=2)
-    put_in_force(None)
+    use_imports_from(None)
     assert str(libraries) in sys.path
     assert "utils" not in sys.modules
 

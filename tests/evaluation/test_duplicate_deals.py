@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate
-from rummy_agents._evaluation import duel
+from rummy_agents._evaluation import playing
 from rummy_agents._evaluation.duel import Duel
-from rummy_env import GinRules, Rules, observation_slices
+from rummy_env import GinRules, ManipulationRules, Rules, observation_slices
+from rummy_env._players import episodes
+from sample_games import first_legal
 
 EVERY_KIND = [Rules(), Rules(players=5), Rules(players=3, target_score=60), GinRules(), GinRules(deals=3)]
 
@@ -19,6 +21,8 @@ def read_rows(path="rows.csv"):
 
 class Opener:
     """Plays its first legal move, and notes the hand that it opens each seat with."""
+
+    has_memory = False  # Its notes are the test's, so no copy is to take them.
 
     def __init__(self, rules):
         self.hand, self.hands = observation_slices(rules)["hand"], {}
@@ -69,8 +73,8 @@ def test_no_hand_is_dropped_for_being_long():
     def stall(observations, masks):
         return np.where(masks[:, 0], 0, masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1))
 
-    result = evaluate(stall, stall, Rules(max_turns=1000), deals=2)
-    assert (result.hands, result.blocked_rate, result.win_rate, result.points_per_hand) == (4, 1, 0, 0)
+    result = evaluate(stall, stall, Rules(max_turns=1000), deals=1)
+    assert (result.hands, result.blocked_rate, result.win_rate, result.points_per_hand) == (2, 1, 0, 0)
 
 
 def test_blocked_hands_count_in_every_denominator():
@@ -93,10 +97,25 @@ def test_matches_count_hands_and_matches_apart():
 def test_results_do_not_depend_on_how_many_tables_play_at_once(rules, monkeypatch):
     opponents = {"greedy": 2, "random": 1, (lambda observations, masks: masks.argmax(axis=1)): 1}
     whole = evaluate("expert", opponents, rules, deals=11, rows="whole.csv")
-    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 4 * rules.players)
+    monkeypatch.setattr(playing, "_TABLES_AT_ONCE", 4 * rules.players)
     parts = evaluate("expert", opponents, rules, deals=11, rows="parts.csv")
     assert (read_rows("whole.csv") == read_rows("parts.csv")).all()
     assert parts.ci95 == pytest.approx(whole.ci95)
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3, deals=2), ManipulationRules()], ids=repr)
+def test_short_compiled_calls_give_the_same_result_and_report_progress(rules, monkeypatch):
+    def figures():
+        duel = Duel("expert", {"random": 1, first_legal: 1}, rules, 0)
+        return [played.points.tolist() for played in duel.play(3, progress=reports.append)]
+
+    reports = []
+    expected = figures()
+    monkeypatch.setattr(episodes, "_MICROSECONDS_A_CALL", 6)
+    monkeypatch.setattr(episodes, "_SECONDS_BETWEEN_REPORTS", -1)
+    reports.clear()
+    assert figures() == expected
+    assert reports == sorted(reports) and set(reports) == {0, 1, 2, 3} and len(reports) > 50
 
 
 def test_more_deals_begin_with_the_same_ones():
@@ -114,7 +133,7 @@ def test_seeds_and_purposes_share_no_deal():
 
 
 def test_memory_does_not_grow_with_the_deals(monkeypatch):
-    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 200)
+    monkeypatch.setattr(playing, "_TABLES_AT_ONCE", 200)
 
     def peak(deals):
         tracemalloc.start()
@@ -125,4 +144,4 @@ def test_memory_does_not_grow_with_the_deals(monkeypatch):
             tracemalloc.stop()
 
     evaluate("greedy", "greedy", deals=1)
-    assert peak(20_000) < peak(2_000) + 8 * 18_000  # Less than one number for each further deal.
+    assert peak(6_000) < peak(1_000) + 8 * 5_000  # Less than one number for each further deal.

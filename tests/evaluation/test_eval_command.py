@@ -68,9 +68,9 @@ def test_one_deal_gives_an_interval_that_claims_nothing(rummy):
         ("expert greedy --deals 1000000000 --rows missing/rows.csv", "rows.csv"),
         ("expert greedy --deals 1000000000 --rows .", "is a folder"),
         ("expert --task rummy-greedy", "Did you mean 'rummy-greedy-v0'?"),
-        ("expert greedy --task rummy-greedy-v0", "A task fixes its own opponent"),
-        ("expert --task rummy-greedy-v0 --seed 0", "A task fixes its own seed"),
-        ("expert --task rummy-greedy-v0 --rules players=2", "A task fixes its own rules"),
+        ("expert greedy --task rummy-greedy-v0", "The task sets the opponent"),
+        ("expert --task rummy-greedy-v0 --seed 0", "The task sets the seed"),
+        ("expert --task rummy-greedy-v0 --rules players=2", "The task sets the rules"),
     ],
 )
 def test_a_mistake_gets_one_line(words, cause, refusal):

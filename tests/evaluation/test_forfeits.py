@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate, load
+from rummy_agents._evaluation.results import VERSION
 from rummy_env import GinRules, PlayerError, Rules
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "evaluation-v3.json"
@@ -66,5 +67,5 @@ def test_other_failures_still_stop_it(players):
 def test_the_command_counts_them(rummy):
     Path("bot.py").write_text("def policy(observations, masks): return masks.argmin(axis=1)")
     words = ["eval", "bot.py:policy", "greedy-v0", "--deals", "3", "--forfeit"]
-    assert json.loads(rummy(*words, "--json")[1]) == json.loads(SAMPLE.read_text())
+    assert json.loads(rummy(*words, "--json")[1]) == json.loads(SAMPLE.read_text()) | {"version": VERSION}
     assert rummy(*words)[1].split()[-2:] == ["forfeits", "6"]

@@ -1,5 +1,6 @@
 """Every kind of player can be evaluated, and one that fails is named with its position."""
 
+import json
 import re
 from pathlib import Path
 
@@ -180,7 +181,7 @@ def test_a_live_model_draws_its_moves_by_their_probabilities():
     model.policy.action_net.bias.data[1] = np.log(3)
     game = Game(seed=0)
     view = game.observe(0)[None].repeat(4000, 0), game.action_mask()[None].repeat(4000, 0)
-    moves = resolve(model, game.rules, sample=True).player.policy(*view)
+    moves = resolve(model, game.rules, sample=True)(*view)
     assert np.bincount(moves) / 4000 == pytest.approx([0.25, 0.75], abs=0.03)
     results = [evaluate(model, "greedy", SHORT, deals=5, sample=sample) for sample in (False, True, True)]
     assert [result.agent["moves"] for result in results] == ["best", "sampled", "sampled"]
@@ -214,14 +215,36 @@ def test_zips_of_other_kinds_are_named_for_what_they_are():
         ("bots/code:first", "is not module:attribute"),
         ("code:first", "hides code.py: rename yours"),
         ("my-script:first", "Cannot import my-script: SystemExit"),
-        ("gin.safetensors", "their rules have game=gin"),
     ],
 )
 def test_a_slip_in_a_spec_is_explained(spec, cause, refusal):
     Path("code.py").write_text("first = None")
     Path("my-script.py").write_text("raise SystemExit(0)")
-    load("champion", GinRules()).weights.save(Path("gin.safetensors"))
     assert cause in refusal("eval", spec, "greedy")
+
+
+def test_weights_bring_their_own_game(rummy, refusal):
+    def rules_of(*words):
+        return json.loads(rummy("eval", *words, "--deals", "1", "--json")[1])["rules"]
+
+    gin = GinRules().to_dict()
+    load("champion", GinRules()).weights.save(Path("gin.safetensors"))
+    assert rules_of("gin.safetensors", "greedy") == rules_of("champion", "gin.safetensors") == gin
+    assert rules_of("gin.safetensors", "greedy", "--rules", "knock_limit=5") == gin | {"knock_limit": 5}
+    assert evaluate("greedy", {load("gin.safetensors"): 1}, deals=1).rules == gin
+    assert "their rules have game=gin" in refusal("eval", "gin.safetensors", "greedy", "--game", "rummy")
+
+
+@pytest.mark.parametrize("rules", [GinRules(), Rules(players=3)], ids=repr)
+def test_a_model_and_its_zip_bring_the_game_that_they_fit(rules):
+    from sb3_contrib import MaskablePPO
+
+    from rummy_env.sb3 import RummyVecEnv
+
+    model = MaskablePPO("MlpPolicy", RummyVecEnv(2, rules=rules), n_steps=32)
+    model.save("model")
+    assert load("model.zip").rules == rules
+    assert evaluate(model, "greedy", deals=1).rules == rules.to_dict()
 
 
 def test_a_tilde_that_the_shell_left_is_the_home_folder(rummy, monkeypatch, tmp_path):

@@ -58,7 +58,7 @@ def test_a_zip_is_known_by_its_spaces_and_never_unpickled(rules, encoding, polic
 def test_a_zip_of_another_game_is_refused_with_both_shapes():
     shape = trained(RummyVecEnv(4, game="gin")).observation_space.shape
     with pytest.raises(InputError) as caught:
-        load("model.zip")
+        load("model.zip", Rules())
     assert f"shape {shape}" in str(caught.value)
     assert f"{RummyVecEnv(1).observation_space.shape} and 511" in str(caught.value)
 

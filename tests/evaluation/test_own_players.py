@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from rummy_agents import evaluate, load, tournament
-from rummy_agents._support.neighbours import put_in_force
-from rummy_env import GinRules, Rules, observation_slices
+from rummy_agents._support.neighbours import use_imports_from
+from rummy_env import GinRules, PlayerError, Rules, observation_slices
 
 NOISY = """
     import os, random
@@ -78,19 +78,84 @@ def test_a_policy_is_not_shown_the_hand_of_a_rows_opponent():
 @pytest.mark.filterwarnings("ignore:.* was not trained with")
 def test_an_object_finds_at_the_discard_what_it_noted_at_the_draw(score):
     class Noting:
-        def __init__(self):
-            self.kept = []
-
         def act(self, game):
             hand = set(game.hand(game.player))
             if game.action_mask()[0]:
                 self.noted = hand
                 return "draw stock"
-            self.kept.append(self.noted < hand)
+            kept.append(self.noted < hand)
             return game.legal_actions()[-1]
 
-    score(bot := Noting(), Rules(max_turns=6))
-    assert bot.kept == [True] * 36
+    kept = []
+    score(Noting(), Rules(max_turns=6))
+    assert kept == [True] * 36
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize("rules", [Rules(players=3, max_turns=3), GinRules(max_turns=3)], ids=repr)
+def test_no_copy_of_a_player_with_memory_meets_a_deal_twice(rules, workers):
+    class Actor:
+        def __init__(self):
+            self.seen = []
+
+        def act(self, game):
+            if game.turn <= game.player and game.player not in [move.player for move in game.history(0)]:
+                self.meet(game.observe(game.player))
+            return game.legal_actions()[0]
+
+        def meet(self, observation):
+            deal = deal_of.get(observation[hand].tobytes())
+            met.append(deal is not None and deal not in self.seen)
+            self.seen.append(deal)
+
+    class Policy:
+        __init__, meet = Actor.__init__, Actor.meet
+
+        def __call__(self, observations, masks, starts):
+            for observation in observations[starts]:
+                self.meet(observation)
+            return masks.argmax(axis=1)
+
+    def dealt(observations, masks, tables, starts):
+        for row in starts.nonzero()[0]:
+            deal_of[observations[row, hand].tobytes()] = tables[row] // rules.players
+        return masks.argmax(axis=1)
+
+    hand, deal_of, met = observation_slices(rules)["hand"], {}, []
+    evaluate(dealt, dealt, rules, deals=4)
+    for player in (Actor(), Policy()):
+        for _ in range(2):
+            evaluate(player, player, rules, deals=4, workers=workers)
+    assert met == [True] * 16 * rules.players**2
+
+
+def test_a_function_in_a_file_has_the_files_globals_to_itself_in_each_seat():
+    Path("bot.py").write_text(
+        "SEATS = set()\n"
+        "def policy(observations, masks, seats):\n"
+        "    SEATS.update(seats)\n"
+        "    assert len(SEATS) == 1\n"
+        "    return masks.argmax(axis=1)"
+    )
+    assert evaluate("bot.py:policy", "greedy", Rules(max_turns=4), deals=2).hands == 4
+
+
+def test_a_player_that_cannot_be_copied_is_refused_unless_its_class_is_named(own_module):
+    own_module("""
+        import threading
+
+        class Bot:
+            def __init__(self):
+                self.client = threading.Lock()
+
+            def act(self, game):
+                return game.legal_actions()[0]
+
+        bot = Bot()
+    """)
+    assert evaluate("mine:Bot", "greedy", Rules(max_turns=4), deals=1).hands == 2
+    with pytest.raises(PlayerError, match=r"cannot be copied.*has_memory = False"):
+        evaluate("mine:bot", "greedy")
 
 
 def test_a_noisy_player_repeats_under_a_seed_and_leaves_the_json_whole(own_module, capfd):
@@ -129,7 +194,7 @@ def test_the_callers_generators_are_left_as_they_were(own_module):
 @pytest.mark.parametrize("imports", [("import utils", ""), ("", "import utils")], ids=["at once", "in play"])
 def test_bots_in_two_folders_each_get_their_own_utils(imports, request):
     request.addfinalizer(
-        lambda: [put_in_force(None), *(sys.modules.pop(n, 0) for n in ("a", "b", "a.bot", "b.bot"))]
+        lambda: [use_imports_from(None), *(sys.modules.pop(n, 0) for n in ("a", "b", "a.bot", "b.bot"))]
     )
     choices = {"a": "masks.argmax(axis=1)", "b": "510 - masks[:, ::-1].argmax(axis=1)"}
     for folder, choice in choices.items():

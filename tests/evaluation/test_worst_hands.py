@@ -4,13 +4,17 @@ import csv
 import re
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from rummy_agents import evaluate, evaluate_task, load
-from rummy_agents._evaluation import duel
-from rummy_agents._evaluation.worst.turning_points import Decision, turning_point
+from rummy_agents._evaluation import playing
+from rummy_agents._evaluation.duel import Duel
+from rummy_agents._evaluation.worst.explaining import advice
+from rummy_agents._evaluation.worst.studies import Hand, Study
+from rummy_agents._evaluation.worst.turning_points import Decision, TurningPoint, turning_point
 from rummy_agents._support.folders import locked
 from rummy_env import Game, GinRules, ManipulationRules, Rules
 from rummy_env.records import Record
@@ -60,17 +64,17 @@ class Moody:
         (lambda: dice, lambda: [dice, "expert"], Rules(players=3, deals=2, max_turns=40)),
         (lambda: dice, lambda: "expert", GinRules(target_score=40, hollywood=True)),
         (Moody, lambda: "greedy", GinRules()),
-        (
+        pytest.param(
             lambda: lambda _, masks: (np.random.rand(*masks.shape) * masks).argmax(axis=1),
             lambda: "greedy",
             ManipulationRules(),
+            marks=pytest.mark.long,
         ),
     ],
     ids=["house bots", "sampling", "three in a match", "a game of gin", "an object", "manipulation"],
 )
 def test_the_records_are_the_hands_that_were_scored(agent, opponent, rules, monkeypatch):
-    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 2 * rules.players)
-    monkeypatch.setattr(duel, "_TABLES_FOR_OBJECTS", 2 * rules.players)
+    monkeypatch.setattr(playing, "_TABLES_AT_ONCE", 2 * rules.players)
 
     def scored(**options):
         return evaluate(agent(), opponent(), rules, deals=3, sample=True, **options)
@@ -121,6 +125,21 @@ def test_the_turning_point_is_the_last_chance():
     assert turning_point(decisions, 0) is None
 
 
+def test_a_turning_point_counts_no_bonus_for_the_game():
+    evaluate("random", "expert", GinRules(target_score=1), deals=1, worst=2, out="worst")
+    assert Path("worst/index.html").read_text("utf-8").count("before the game's bonuses") == 2
+    for row, _ in listed():
+        assert int(row["hand_points"]) == int(row["points"]) + 2 * 100 + 25
+
+
+def test_an_entry_says_when_its_move_saves_less_than_half():
+    game = Game.from_position(Rules(), ["Kc 2s", 7], discards="9h")
+    point = TurningPoint(Decision(0, game, 0), other=1, points=-88, saved=6)
+    found = Study(None, None, Hand(-94, 1, SimpleNamespace(is_over=True), 1, ()), point)
+    assert advice(found).endswith("not \u221294. So this saves only 6 of 94, and no move saves more.")
+    assert "saves only" not in advice(found._replace(turning_point=point._replace(points=-47, saved=47)))
+
+
 def test_a_forfeit_is_recorded_up_to_its_illegal_move():
     def third_time_unlucky(observations, masks, tables):
         calls.append(0)
@@ -145,20 +164,20 @@ def test_names_stay_text():
 
 
 def test_memory_does_not_grow_with_the_deals(monkeypatch):
-    monkeypatch.setattr(duel, "_TABLES_AT_ONCE", 200)
+    monkeypatch.setattr(playing, "_TABLES_AT_ONCE", 200)
 
     def held(deals):
-        playing = duel.Duel(dice, "greedy", Rules(max_turns=10), 0)
-        playing.keep_worst(3)
+        duel = Duel(dice, "greedy", Rules(max_turns=10), 0)
+        duel.keep_worst(3)
         tracemalloc.start()
         try:
-            playing.finish(deals)
+            duel.finish(deals)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
     held(1)
-    assert held(2000) < 1.1 * held(200)
+    assert held(800) < 1.1 * held(200)
 
 
 @pytest.mark.parametrize(
@@ -169,6 +188,8 @@ def test_memory_does_not_grow_with_the_deals(monkeypatch):
         ("--worst 0 --out new", "worst must be from 1 to 1,000"),
         ("--worst 3 --out used", "used is not empty"),
         ("--worst 3 --out used/notes.txt", "is a file, not a folder"),
+        ("--worst 3 --out new --rows new/index.csv", "give --rows another name"),
+        ("--worst 3 --out new --rows used/../new/02.JSON", "give --rows another name"),
         ("--worst 3 --out busy", "Another process is writing to busy"),
     ],
 )

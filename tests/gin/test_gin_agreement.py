@@ -8,6 +8,7 @@ import pytest
 import gin_reference as slow
 from gin_games import EVERY_OPTION, finish, label, legal, mixed_moves, stacked_game
 from rummy_env import Batch, Game, GinRules, IllegalMoveError, deadwood, observation_slices
+from sample_games import quick_among
 
 PARTS = observation_slices(GinRules())
 PHASES = ["offer", "draw_stock", "draw", "discard", "knock", "meld", "layoff"]
@@ -16,7 +17,7 @@ PHASES = ["offer", "draw_stock", "draw", "discard", "knock", "meld", "layoff"]
 def expected_cards(gin, me):
     other, table = 1 - me, [card for meld in gin.melds for card in meld]
     known = [gin.known[seat] & gin.hands[seat] for seat in (0, 1)]
-    off_table = set(slow.DECK) - set(table)
+    off_table = set(gin.deck) - set(table)
     return {
         "hand": gin.hands[me],
         "hand_shown": known[me],
@@ -112,8 +113,9 @@ def ending(gin):
 
 
 @pytest.mark.parametrize("rules", EVERY_OPTION, ids=label)
-def test_dealt_games_agree(rules):
-    for seed in range(4 if rules.is_match else 20):
+@pytest.mark.parametrize("matches", quick_among((1, 4), (1,)))
+def test_dealt_games_agree(rules, matches):
+    for seed in range(matches if rules.is_match else 5 * matches):
         follow(Game(rules, seed), seed)
 
 

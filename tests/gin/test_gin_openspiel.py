@@ -9,13 +9,19 @@ pytest.importorskip("pyspiel")
 
 from benchmarks import gin_replay, gin_vs_openspiel, openspiel_gin
 from rummy_env import Game, GinRules
-from rummy_env._players import as_player
+from rummy_env.players import as_player
 
 
 def test_openspiel_games_replay_with_no_unexplained_difference():
     replays = gin_replay.replay_many(200)
     assert gin_replay.unexplained(replays) == 0
     assert sum(replay.outcome == gin_replay.SAME and replay.scored for replay in replays["bot"]) > 35
+
+
+def test_so_do_games_with_small_decks_and_short_hands():
+    replays = gin_replay.replay_many(150, other_sizes=True)
+    assert gin_replay.unexplained(replays) == 0
+    assert sum(replay.outcome == gin_replay.SAME and replay.scored for replay in replays["greedy"]) > 25
 
 
 def test_the_replay_would_notice_a_wrong_score_and_a_wrong_limit(monkeypatch):

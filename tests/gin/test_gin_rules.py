@@ -7,12 +7,12 @@ import pytest
 
 from gin_games import EVERY_OPTION, finish, label, legal, mixed_moves, play
 from rummy_env import Game, GinRules, IllegalMoveError, InputError, gin_rummy_v0, make_rules
-from rummy_env._games import spec_of
 from rummy_env._games.gin.scoring import score_hand
 from rummy_env._games.one_deck.cardsets import card_set
 from rummy_env._games.spec import record
 from rummy_env.actions import KNOCK
 from rummy_env.cards import parse_cards
+from rummy_env.games import spec_of
 
 MELDS = "4c 5c 6c 7d 7h 7s Th Jh Qh"
 PUT_DOWN = "knock; discard Ks; meld 4c 5c 6c; meld 7d 7h 7s; meld Th Jh Qh; pass"
@@ -34,7 +34,7 @@ def test_the_first_upcard_is_offered_to_each_and_then_the_stock_is_forced():
     game = Game(GinRules(), 0)
     for player in (0, 1):
         assert (game.player, legal(game)) == (player, {"draw discard", "pass"})
-        refuses(game, "draw stock", "take it or pass")
+        refuses(game, "draw stock", "take the first upcard or pass")
         game.play("pass")
     assert (game.player, legal(game)) == (0, {"draw stock"})
 
@@ -67,7 +67,7 @@ def test_a_knock_that_breaks_the_best_melds_of_eleven_cards_is_found():
 def test_only_melds_that_keep_the_limit_in_reach_are_legal():
     game = play(drawn("6s 7s 8s 6c 7c 8c 8d Ah 2h 3h"), "knock; discard Ks")
     assert legal(game) == {"meld 6s 7s 8s", "meld 6c 7c 8c", "meld Ah 2h 3h"}
-    refuses(game, "meld 8c 8d 8s", "could not get down")
+    refuses(game, "meld 8c 8d 8s", "cannot get down")
     refuses(game, "pass", "56 points are not yet melded")
 
 
@@ -227,7 +227,7 @@ def test_a_typed_position_is_at_the_offer_only_with_one_discard():
         ({"hands": [MELDS, 10]}, "player 0 has 9 cards, not 10"),
         ({"hands": [f"{MELDS} Ac Ad", 10]}, "player 0 has 11 cards"),
         ({"hands": [10, 10, 10]}, "a list of 2 hands"),
-        ({"hands": [7, 10], "melds": [(0, "4c 5c 6c")]}, "nothing is melded before a knock"),
+        ({"hands": [7, 10], "melds": [(0, "4c 5c 6c")]}, "nobody has knocked"),
         ({"discards": ""}, "discard pile is empty"),
         ({"discards": [rank + suit for rank in "A23456789T" for suit in "cdh"]}, "stock needs 3 cards"),
         ({"stock": "Kd"}, "more than one Kd"),
@@ -250,7 +250,7 @@ def test_impossible_positions_name_their_cause(position, cause):
         ({"game_bonus": "100"}, "game_bonus"),
         ({"players": 3}, "must be 2 in Gin"),
         ({"oklahoma": "yes"}, "oklahoma"),
-        ({"oklahoma": True, "knock_limit": 5}, "first upcard sets the limit"),
+        ({"oklahoma": True, "knock_limit": 5}, "first upcard sets the knock limit"),
         ({"hollywood": True}, "give a target_score"),
         ({"max_turns": 1}, "max_turns"),
         ({"oklahomo": True}, "oklahoma"),

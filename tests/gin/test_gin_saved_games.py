@@ -1,27 +1,14 @@
-"""Saved games of Gin."""
+"""What only saved games of Gin have. `tests/engine/test_saved_games.py` covers every game."""
 
 import json
-import pickle
 from pathlib import Path
 
 import pytest
 
-from gin_games import EVERY_OPTION, finish, label, mixed_moves
+from gin_games import finish
 from rummy_env import Game, GinRules, InputError
 
 SAVED_GAME = Path(__file__).parents[1] / "samples" / "gin-game-v1.json"
-
-
-@pytest.mark.parametrize("rules", EVERY_OPTION, ids=label)
-def test_a_game_saved_at_any_step_goes_on_alike(rules):
-    game = Game(rules, 5)
-    for step, action in enumerate(mixed_moves(game, 5)):
-        game.play(action)
-        if step % 23 == 0 or game.is_over or (game.phase in ("knock", "meld", "layoff") and step < 150):
-            world = game.resample(0, step)  # Its saved form starts at this position, which is then checked.
-            assert Game.from_json(world.to_json()).to_json() == world.to_json()
-    again = pickle.loads(pickle.dumps(game))
-    assert (again.scores, again.history(1)) == (game.scores, game.history(1))
 
 
 def test_the_sample_opens_in_the_middle_of_the_layoffs_and_plays_on():
@@ -34,15 +21,15 @@ def test_the_sample_opens_in_the_middle_of_the_layoffs_and_plays_on():
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ({"knocker": -1}, "the knocker is wrong"),
+        ({"knocker": -1}, "knocker does not agree"),
         ({"limit": 11}, "limit"),
         ({"limit": 0}, "above the knock limit"),
         ({"doubled": True}, "without spades_double"),
-        ({"games_closed": 3}, "every game is closed"),
+        ({"games_closed": 3}, "games_closed is too high"),
         ({"game_points": [[0, 0, 0]]}, "game_points needs 2 entries"),
-        ({"phase": 2}, "nothing is melded before a knock"),
+        ({"phase": 2}, "nobody has knocked"),
         ({"phase": 7}, "phase is unknown"),
-        ({"shown": ["", ""]}, "deadwood is not shown"),
+        ({"shown": ["", ""]}, "shown must list"),
         ({"over": True, "hand_over": True, "blocked": True}, "over in the middle of a turn"),
     ],
     ids=str,

@@ -11,7 +11,7 @@ from gin_games import EVERY_OPTION, label, mixed_moves
 from rummy_agents import evaluate, load, resume, train
 from rummy_agents._training.arena import Arena
 from rummy_env import Game, GinRules
-from rummy_env._players import LearnerTables
+from rummy_env.players import LearnerTables
 
 RULES = GinRules()
 SMALL = {
@@ -30,7 +30,7 @@ def test_a_shipped_config_trains_an_agent_that_eval_takes(config, rummy):  # noq
     resume("run")
     status, output, _ = rummy("eval", "run", "champion", "--deals", "3", "--rules", "game=gin", "--json")
     assert (status, json.loads(output)["environment"]) == (0, "gin_rummy_v0")
-    status, _, errors = rummy("eval", "run", "greedy")
+    status, _, errors = rummy("eval", "run", "greedy", "--game", "rummy")
     assert status == 2
     assert "for gin_rummy_v0, not rummy_v0" in errors[0]
 

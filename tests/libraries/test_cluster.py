@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from rummy_agents._jobs.record import load_uses
 from rummy_agents.rllib._starting import SWITCHES, _kept_from_home
 
 pytestmark = pytest.mark.ray
@@ -74,6 +75,7 @@ def cluster(home, tmp_path, monkeypatch):
     monkeypatch.chdir(work)
     notes.write_text(str(work / "mine.py"))
     Path("mine.py").write_text(LEARNER)
+    Path(".gitignore").write_text("taste.txt")
     Path("beside.py").write_text("SIZE = 513")
     Path("taste.txt").write_text("1 " * 200 + "0 " * 313)
     mine = {"learner": "mine:learn", "settings": {"notes": str(notes), "taste": "taste.txt"}}
@@ -138,8 +140,10 @@ def test_results_equal_a_local_runs_though_a_run_a_worker_and_a_node_are_killed(
 
     here = result(rummy("compare", "c.yaml", "--out=here"))
     assert (there["runs"], there["curves"], there["failures"]) == (here["runs"], here["curves"], [])
-    for name in ("result.json", "deals.csv", "learner.json", "evaluations.csv"):
+    for name in ("result.json", "deals.csv", "evaluations.csv"):
         assert Path("there/mine-seed-1", name).read_bytes() == Path("here/mine-seed-1", name).read_bytes()
+    read = {use.name for use in load_uses(Path("there/mine-seed-1")) if use.how == "opened" and use.is_sure}
+    assert read == {"mine.py", "beside.py", "taste.txt"}
 
 
 @pytest.mark.parametrize(("command", "listens"), [("compare", True), ("tune", False)])
@@ -154,3 +158,11 @@ def test_an_address_where_no_ray_answers_is_named(command, listens, tmp_path, mo
         errors = process.communicate(timeout=60)[1]
     assert (process.returncode, f"rummy: No Ray answers at {address}" in errors) == (2, True), errors
     assert not Path("runs").exists()
+
+
+def test_self_play_gives_the_same_scores_there_as_here(cluster):
+    learners = {name: {"space": {"learning_rate": [1e-3]}} for name in ("mmd", "psro")}
+    budget = {"steps": 30_000, "deals": 20, "exploiter_steps": 5000, "trials": 1, "final_seeds": 0}
+    Path("s.yaml").write_text(json.dumps({"task": "gin-self-play-v0", **budget, "algorithms": learners}))
+    there, here = (result(rummy("tune", "s.yaml", *words)) for words in (["--address", cluster], ["--out=s"]))
+    assert (there, [row["cause"] for row in there["trials"]]) == (here, [None, None])

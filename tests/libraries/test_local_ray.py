@@ -3,11 +3,13 @@
 import os
 import socket
 import sys
+from pathlib import Path
 
 import pytest
 
 from rummy_agents import rllib
-from rummy_agents._benchmarking.comparing import cluster
+from rummy_agents._jobs import cluster
+from rummy_agents._jobs.process import Limits
 from rummy_agents.rllib._starting import SWITCHES
 from rummy_env import InputError
 
@@ -58,10 +60,13 @@ def test_a_cluster_is_joined_with_every_switch_or_not_at_all(stand_in):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = f"127.0.0.1:{listener.getsockname()[1]}"
         for _ in range(2):
-            with cluster.cluster_runner(address, 1):
+            with cluster.cluster_pool(address, 1, Limits(), Path("runs")):
                 pass
         cluster._is_first_to_import.cache_clear()
-        with pytest.raises(InputError, match="imported already"), cluster.cluster_runner(address, 1):
+        with (
+            pytest.raises(InputError, match="imported Ray yourself"),
+            cluster.cluster_pool(address, 1, Limits(), Path("runs")),
+        ):
             pass
         cluster._is_first_to_import.cache_clear()
     ray = sys.modules["ray"]

@@ -10,7 +10,7 @@ from rummy_agents import load
 from rummy_agents.export import save_mlp
 from rummy_agents.tianshou import Critic, MaskedActor, RummyTianshouEnv
 from rummy_env import IllegalMoveError, InputError
-from rummy_env._games import GAMES
+from rummy_env.games import GAMES
 from sample_games import for_each_game_and_encoding
 
 EACH_ENCODING = pytest.mark.parametrize("encoding", ["plain", "cards", "ranked"])
@@ -35,7 +35,7 @@ def test_it_plays_the_gymnasium_episode_with_the_mask_inside_the_observation(gam
         seen, reward, ended, *_ = env.step(action)
         observation, *outcome, _, info = plain.step(action)
         assert outcome == [reward, ended]
-    assert not seen["mask"].any()
+    assert seen["mask"].nonzero()[0].tolist() == [0]
 
 
 def test_the_actor_gives_odds_to_the_legal_actions_alone():

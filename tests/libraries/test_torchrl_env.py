@@ -34,7 +34,8 @@ def first_legal(tensordict):
 def test_it_passes_torchrls_checker(game, encoding):
     from torchrl.envs import ActionMask, check_env_specs
 
-    env = make(3, game=game, encoding=encoding, illegal_action="raise")
+    env = make(3, game=game, encoding=encoding)
+    check_env_specs(env)
     check_env_specs(env.append_transform(ActionMask()))
     frames = env.rollout(60, random_legal(), break_when_any_done=False)
     assert all(env.observation_spec.is_in(frame) for frame in frames["next"].unbind(1))

@@ -1,4 +1,4 @@
-"""Saved games and records of Manipulation, and its seeded play, which never changes."""
+"""What only saved games of Manipulation have. `tests/engine/test_saved_games.py` covers every game."""
 
 import json
 from pathlib import Path
@@ -6,28 +6,11 @@ from pathlib import Path
 import pytest
 
 from manipulation_games import arrangement, legal, position, reopened
-from playthroughs import cases, recorded
 from rummy_env import Game, InputError, ManipulationRules
 from rummy_env.cards import DECK
 from rummy_env.records import Record
-from sample_games import ALL_RULES, positions
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-CASES = cases("manipulation")
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_manipulation_v0_plays_as_recorded(name):
-    assert CASES.keys() == recorded("manipulation").keys()
-    assert CASES[name]() == recorded("manipulation")[name]
-
-
-@pytest.mark.parametrize("name", ["manipulation", "manipulation-match"])
-def test_a_game_saved_at_any_step_opens_as_it_was(name):
-    for game in positions(ALL_RULES[name], seed=5):
-        again = reopened(game)
-        assert (again.state() == game.state()).all() and again.legal_actions() == game.legal_actions()
-    assert reopened(game).details == game.details
 
 
 def test_the_samples_open():
@@ -49,8 +32,8 @@ def test_the_samples_open():
         ({"hands": ["Kc Kd Kd", "2s 3s"]}, "more than one Kd"),
         ({"hands": ["Kc Kd", 7]}, "not a row of cards"),
         ({"hands": ["Kc Kd 2s 3s", ""]}, "player 1 holds no card"),
-        ({"hands": ["Kc 2s", "Kd 3s"], "phase": 0}, "past its first draw"),
-        ({"typed_melds": [[2, "5h 6h Jo=7h"]]}, "an owner must be"),
+        ({"hands": ["Kc 2s", "Kd 3s"], "phase": 0}, "draws or plays is not 0"),
+        ({"typed_melds": [[2, "5h 6h Jo=7h"]]}, "owner of a typed meld must be"),
         ({"typed_melds": [[0, "5h 6h Jo"]]}, "needs a name"),
         ({"typed_melds": 3}, "typed_melds is not a list"),
         ({"played": [[0, "7h", "7h ?"]] * 200}, "played is not a list of up to 106"),
@@ -63,11 +46,11 @@ def test_the_samples_open():
         ({"joker_names": "8h ?", "phase": 2}, "no joker to name"),
         ({"plays": 0}, "has no name"),
         ({"plays": 2}, "not on the table"),
-        ({"draws": 0}, "first draw is missing"),
+        ({"draws": 0}, "but draws is 0"),
         ({"draws": 3}, "draws must be"),
         ({"passes": 1}, "too many passes"),
-        ({"knocker": 0}, "the knocker is wrong"),
-        ({"winner": 1}, "the winner is wrong"),
+        ({"knocker": 0}, "knocker does not agree"),
+        ({"winner": 1}, "winner does not agree"),
         ({"over": True, "hand_over": True, "knocker": 0}, "above the knock limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -7,7 +7,9 @@ import pytest
 
 from command_line import empty_folder, refusal, rummy  # noqa: F401
 from manipulation_games import position
-from rummy_agents import evaluate, load, resume, train
+from rummy_agents import evaluate, exploit, load, resume, train
+from rummy_agents._training.config import load_config
+from rummy_agents._training.roster import Roster, with_versions
 from rummy_env import (
     Batch,
     Game,
@@ -37,12 +39,16 @@ def test_the_bots_moves(hand, rival, greedy, expert):
     assert [game.describe(bot_move(game, name)) for name in ("greedy", "expert")] == [greedy, expert]
 
 
-def test_the_expert_names_a_joker_that_no_rival_can_release():
+@pytest.mark.parametrize("expert", ["expert-v0", "expert-v1"])
+def test_the_expert_names_a_joker_that_no_rival_can_release(expert):
     game = position("4c 5c 6c", "Jo 7c Kd", "play Jo, end")
-    assert game.describe(bot_move(game, "expert")) == "name 7c"
+    assert game.describe(bot_move(game, expert)) == "name 7c"
 
 
-@pytest.mark.parametrize(("agent", "opponent", "least"), [("greedy", "random", 0), ("expert", "greedy", 15)])
+@pytest.mark.parametrize(
+    ("agent", "opponent", "least"),
+    [("greedy", "random", 0), ("expert-v0", "greedy", 15), ("expert", "expert-v0", 45)],
+)
 def test_the_stronger_bot_wins(agent, opponent, least):
     assert evaluate(agent, opponent, RULES, deals=100).ci95[0] > least
 
@@ -96,11 +102,10 @@ def test_a_forfeit_costs_more_than_a_hand_of_every_card():
     assert env.rewards["player_0"] <= -(2 * 365 + 25) / 100 and sum(env.rewards.values()) == pytest.approx(0)
 
 
-@pytest.mark.parametrize("encoding", ["cards", "ranked"])
-def test_the_other_encodings_are_refused_with_a_reason(encoding):
+def test_the_cards_encoding_is_refused_with_a_reason():
     for make in (manipulation_v0.env, lambda **keys: Batch(RULES, 1, **keys), Game(RULES).action_mask):
         with pytest.raises(InputError, match="made for one deck"):
-            make(encoding=encoding)
+            make(encoding="cards")
 
 
 def test_the_shipped_config_trains_an_agent_that_eval_takes(rummy, refusal):  # noqa: F811
@@ -113,15 +118,34 @@ def test_the_shipped_config_trains_an_agent_that_eval_takes(rummy, refusal):  # 
     assert (status, json.loads(output)["environment"]) == (0, "manipulation_v0")
     game = played(RULES, 5)
     assert load("run", RULES).act(game) in game.legal_actions()
-    assert "for manipulation_v0, not rummy_v0" in refusal("eval", "run", "greedy")
+    assert "for manipulation_v0, not rummy_v0" in refusal("eval", "run", "greedy", "--game", "rummy")
 
 
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("eval champion greedy --rules game=manipulation", "No champion ships for manipulation"),
-        ("train quick --set rules.game=manipulation", "kind: mlp"),
+        ("train manipulation-quick --set network.kind=ranked --set imitation.steps=9", "cannot imitate"),
+        ("train quick --set game=manipulation --set network.kind=cards", "kind: ranked"),
     ],
 )
 def test_what_does_not_know_this_game_says_so(words, cause, refusal):  # noqa: F811
     assert cause in refusal(*words.split())
+
+
+def test_a_run_that_began_against_the_first_expert_keeps_it():
+    stored = load_config({"game": "manipulation", "versions": {"expert": "expert-v0"}})
+    assert Roster(with_versions(stored)).player("expert", RULES).name == "expert-v0"
+    assert with_versions(load_config({"game": "manipulation"})).versions["expert"] == "expert-v1"
+
+
+@pytest.mark.long
+def test_a_best_response_trains_on_from_the_champion():
+    found = exploit("expert-v0", RULES, steps=10_000, deals=4, start="champion")
+    assert found.start == "the weights of champion" and found.result.points_per_hand > 0
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_the_champion_beats_the_expert(players):
+    deals = 1000 if players == 2 else 200
+    assert evaluate("champion", "expert", ManipulationRules(players), deals).ci95[0] > 0

@@ -5,7 +5,7 @@ import random
 import pyspiel
 
 import rummy_env.openspiel  # noqa: F401
-from rummy_env._games import spec_of
+from rummy_env.games import spec_of
 from sample_games import mixed_move
 
 

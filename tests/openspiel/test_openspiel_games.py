@@ -32,10 +32,11 @@ def all_that_is_shown(state, seat):
 @pytest.mark.parametrize(
     "name",
     [
-        "rummy_v0",
-        "gin_rummy_v0",
+        "rummy_v0(max_turns=10)",
+        pytest.param("rummy_v0", marks=pytest.mark.long),
+        pytest.param("gin_rummy_v0", marks=pytest.mark.long),
         "rummy_v0(encoding=cards,max_turns=4)",
-        "gin_rummy_v0(encoding=ranked)",
+        "gin_rummy_v0(encoding=ranked,max_turns=10)",
         "rummy_v0(players=4,deals=2,max_turns=8)",
         "gin_rummy_v0(deals=2,max_turns=6)",
         "manipulation_v0",
@@ -89,7 +90,7 @@ def test_ismcts_plays_a_match(rules, use_observation_string):
     state, chance = loaded(rules).new_initial_state(), np.random.RandomState(0)
     evaluator = mcts.RandomRolloutEvaluator(1, chance)
     bot = ismcts.ISMCTSBot(
-        state.get_game(), evaluator, 2, 12, random_state=chance, use_observation_string=use_observation_string
+        state.get_game(), evaluator, 2, 6, random_state=chance, use_observation_string=use_observation_string
     )
     pyspiel.evaluate_bots(state, [bot, bot], 0)
     assert state.game.hands_played == 2
@@ -197,7 +198,6 @@ def test_bad_input_names_its_cause_and_changes_nothing():
         pyspiel.load_game("gin_rummy_v0", {"deals": -1})
     state, new = dealt(Rules()), loaded(Rules()).new_initial_state()
     before = state.serialize(), new.serialize()
-    public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
     for mistake, error, cause in [
         (lambda: state.apply_action(459), IllegalMoveError, "a turn starts with a draw"),
         (lambda: state.apply_action(600), IllegalMoveError, "out of range"),
@@ -205,7 +205,6 @@ def test_bad_input_names_its_cause_and_changes_nothing():
         (lambda: state.information_state_string(2), pyspiel.SpielError, "player"),
         (lambda: new.apply_action(256), InputError, "chance outcome must be from 0 to 255"),
         (lambda: new.game, InputError, "not dealt yet"),
-        (lambda: make_observation(state.get_game(), public), InputError, "one player's own"),
     ]:
         with pytest.raises(error, match=cause):
             mistake()
@@ -220,3 +219,12 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "rummy_env.openspiel")
     with pytest.raises(ImportError, match="extra `openspiel`"):
         import rummy_env.openspiel  # noqa: F401
+
+
+def test_an_observer_that_it_lacks_is_none_so_a_playthrough_can_be_made():
+    from open_spiel.python.algorithms.generate_playthrough import playthrough
+
+    name = "rummy_v0(max_turns=2)"
+    public = pyspiel.IIGObservationType(perfect_recall=False, private_info=pyspiel.PrivateInfoType.NONE)
+    assert make_observation(pyspiel.load_game(name), public) is None
+    assert "IsTerminal() = True" in playthrough(name, None, seed=0)

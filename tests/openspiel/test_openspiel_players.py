@@ -1,5 +1,9 @@
 """Our players as OpenSpiel's bots, and its bots and policies as our players."""
 
+import gzip
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pyspiel
 import pytest
@@ -10,6 +14,7 @@ from spiel_games import dealt, loaded, states
 
 import rummy_agents
 from rummy_env import GinRules, InputError, PlayerError, Rules
+from rummy_env._games.episode import Episode
 from rummy_env.openspiel import as_bot, as_player
 from rummy_env.records import Record
 from sample_games import first_legal, for_both_games
@@ -103,7 +108,7 @@ def test_a_ranked_player_plays_one_game_in_every_form(rules):
     assert rules.game != "gin" or len(state.history()) - 8 < len(here.actions)  # A knock is one step.
     back = rummy_agents.watch([as_player(as_bot(Ranking(), ranked), ranked)] * 2, rules=rules, show=None)
     assert back.actions == here.actions
-    with pytest.raises(InputError, match="greedy-v0 makes moves that are no ranked actions"):
+    with pytest.raises(InputError, match="greedy-v0 makes moves that are not ranked actions"):
         as_bot("greedy", ranked)
 
 
@@ -145,3 +150,25 @@ def test_mistakes_name_their_cause():
     uniform.action_probabilities = lambda state: {0: 0.2}
     with pytest.raises(PlayerError, match="add up to 1"):
         as_player(uniform, game).move(dealt(SHORT).game, True)
+
+
+def test_the_work_for_a_move_does_not_grow_with_the_match(monkeypatch):
+    def counted(episode, latest=None):
+        read.append(len(entries := all_entries(episode, latest)))
+        return entries
+
+    all_entries, per_hand = Episode.entries, []
+    monkeypatch.setattr(Episode, "entries", counted)
+    for deals in (3, 30):
+        read, game = [], loaded(Rules(max_turns=4, deals=deals))
+        player = as_player(noting := Noting(game), game)
+        rummy_agents.evaluate(player, "greedy", game.rules, deals=1)
+        per_hand.append(sum(read) / deals)
+        assert noting.states[-1].information_state_string().count("points") == deals - 1
+    assert per_hand[1] < 2 * per_hand[0]
+
+
+def test_a_player_that_the_last_release_pickled_plays_as_it_did():
+    sample = Path(__file__).parents[1] / "samples" / "pickles-v2" / "openspiel-player.pickle.gz"
+    player = pickle.loads(gzip.decompress(sample.read_bytes()))
+    assert rummy_agents.evaluate(player, "greedy", deals=2).points_per_hand == -53.5

@@ -1,13 +1,18 @@
 """What the sdist and the wheel hold, and that the core needs none of the extras."""
 
+import re
 import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 from email import message_from_bytes
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 HOMES = {"rummy_env": "rummy_env", "agents/rummy_agents": "rummy_agents", "configs": "rummy_agents/configs"}
@@ -72,6 +77,7 @@ def test_the_wheel_has_the_two_packages_and_the_configs_and_nothing_else(wheel):
         "rummy_agents/shipped/rummy/champion-v1.safetensors",
         "rummy_agents/shipped/gin/champion-v0.safetensors",
         "rummy_agents/shipped/gin/champion-v1.safetensors",
+        "rummy_agents/shipped/manipulation/champion-v0.safetensors",
     }
     assert {Path(name).suffix for name in expected if "/static/" in name} >= {".html", ".css", ".js"}
 
@@ -85,6 +91,24 @@ def test_the_metadata_has_the_version_the_licence_and_no_torch_in_the_core(wheel
     with_torch = [need for need in needs if need.startswith(("torch", "stable", "sb3", "ray"))]
     assert with_torch
     assert all("extra ==" in need for need in with_torch)
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    """TorchRL's are left to whoever uses TorchRL, and llvmlite comes only with its own Numba."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [
+        needs for name, needs in project["optional-dependencies"].items() if name not in ("test", "dev")
+    ]
+    declared = {canonicalize_name(Requirement(need).name) for need in sum(extras, project["dependencies"])}
+    sources = "\n".join(path.read_text("utf-8") for top in HOMES for path in (ROOT / top).rglob("*.py"))
+    modules = set(
+        re.findall(r"^ *(?:import|from) (\w+)(?:$|[\w.]* (?:import|as) |\.[\w.]+$)", sources, re.MULTILINE)
+    )
+    modules -= {*sys.stdlib_module_names, "rummy_env", "rummy_agents", "torchrl", "tensordict", "llvmlite"}
+    installed = packages_distributions()
+    assert {"sqlalchemy", "cloudpickle"} <= modules
+    for module in modules & installed.keys():
+        assert declared & set(map(canonicalize_name, installed[module])), module
 
 
 def test_the_sdist_can_be_tested(unpacked_sdist):

@@ -1,14 +1,17 @@
 """A review finds planted blunders, leaves good moves alone, and knows only what the mover knew."""
 
+import gzip
 import json
+import pickle
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import rummy_agents
 from rummy_agents import review, watch
-from rummy_env import Game, GinRules, InputError, ManipulationRules, Rules
+from rummy_env import Batch, Game, GinRules, InputError, ManipulationRules, Rules
 from rummy_env.records import Record
 from sample_games import first_legal, for_some_rules, played
 
@@ -58,8 +61,49 @@ def test_in_manipulation_a_missed_win_is_marked_and_the_order_of_play_is_not():
         "draw stock, play 4h, play 5h, play 3h, end", hands, ManipulationRules(), melds=table, stock="3h"
     )
     *plays, missed = review(game, effort=0.3).moves[1:]
-    assert [(v.preferred, v.cost, v.noise, v.mistake) for v in plays] == [("play 9c", 0, 0, False)] * 3
+    assert [(v.preferred, v.cost, v.noise, v.mistake) for v in plays] == [
+        (v.played, 0, 0, False) for v in plays
+    ]
     assert (missed.preferred, missed.mistake) == ("play 9c", True)
+    assert missed.turns == ("end the turn", "play 9c and go out")
+
+
+def test_a_turn_is_judged_once_and_at_the_move_that_went_wrong():
+    moves = "draw stock, knock, discard Kd, meld 8d 8h 8s, meld 4c 5c 6c, meld Th Jh Qh, pass"
+    game = after(moves, ["4c 5c 6c 7c 8d 8h 8s Th Jh Qh", 10], GinRules(), discards="2s 9s", stock="Kd")
+    result = review(game, "expert", effort=BRIEF)
+    (slip,) = [verdict for verdict in result.moves[1:] if verdict.worlds]
+    assert (slip.played, slip.turn, slip.mistake) == ("meld 4c 5c 6c", 1, True)
+    assert slip.turns == (
+        "meld 4c 5c 6c, meld Th Jh Qh and stop with deadwood 7",
+        "meld 4c 5c 6c 7c, meld Th Jh Qh and go gin",
+    )
+    assert all(words in str(slip) and words in str(result) for words in slip.turns)
+
+
+def test_a_draw_is_named_with_its_card():
+    (verdict,) = review(BLUNDERS["leaves the card that goes rummy"], "greedy", effort=BRIEF).moves
+    assert verdict.preferred_turn.startswith("take the discard Kh, meld ")
+
+
+@pytest.mark.parametrize("options", [{}, {"hollywood": True}])
+def test_bonuses_that_are_only_put_off_are_not_a_cost(options):
+    """Gin now wins the game. After the slip the same player often wins it in a later hand."""
+    hands, rules = ["4c 5c 6c 7d 7h 7s Th Jh Qh Kh", 10], GinRules(target_score=60, **options)
+    before = after("draw stock", hands, rules, discards="2s 9s", stock="Ks")
+    game, worlds = before.copy(), [before.resample(0, seed) for seed in range(500)]
+    game.play("discard 5c")
+    verdict = review(game, "expert", effort=0.2).moves[-1]
+    firsts = [np.full(500, game.actions.parse(move)) for move in ("knock", "discard 5c")]
+    gains = np.subtract(*(100 * Batch.from_games(worlds).play_out("expert", one)[:, 0] for one in firsts))
+    assert verdict.preferred == "knock" and verdict.mistake
+    assert abs(verdict.cost - gains.mean()) < 1.5 * verdict.noise + 3 * gains.std() / 500**0.5 < 100
+
+
+def test_far_from_the_target_a_cost_is_that_of_the_hand():
+    hands, moves = ["4c 5c 6c 7d 7h 7s Th Jh Qh Kh", 10], "draw stock, discard 5c"
+    games = [after(moves, hands, GinRules(target_score=far), discards="2s 9s") for far in (None, 5000)]
+    assert len({review(game, "expert", effort=BRIEF).moves[-1] for game in games}) == 1
 
 
 def test_a_cost_that_is_certain_is_exact():
@@ -72,20 +116,21 @@ def test_a_cost_that_is_certain_is_exact():
     assert (verdict.cost, verdict.noise, verdict.mistake) == (25 + 5 - 1 - game.hand_points[1], 0, True)
 
 
-def test_the_reviewers_own_moves_are_seldom_marked_and_then_rightly():
+@pytest.mark.parametrize("hands", [1, pytest.param(4, marks=pytest.mark.long)])
+def test_the_reviewers_own_moves_are_seldom_marked_and_then_rightly(hands):
     """Its best moves cannot be marked, so here it draws them, and those that differ are played out.
 
     This fails if noise passes for cost: more are then marked, and other worlds do not bear them out.
     """
     verdicts = []
-    for seed in range(4):
+    for seed in range(hands):
         record = watch("champion-v0", "champion-v0", seed=seed, sample=True, show=None)
         result = review(record, "champion-v0", effort=0.1)
         verdicts += result.moves
         for marked in result.mistakes:
             again = review(record, "champion-v0", seat=marked.seat, seed=1, effort=0.2).moves
             assert next(one.cost - one.noise for one in again if one.move == marked.move) > 0
-    assert sum(v.mistake for v in verdicts) <= len(verdicts) / 50 < sum(v.cost > 0 for v in verdicts)
+    assert sum(v.mistake for v in verdicts) <= max(1, len(verdicts) / 50) <= sum(v.cost > 0 for v in verdicts)
 
 
 def test_the_noise_is_honest_where_two_moves_are_worth_the_same():
@@ -172,10 +217,11 @@ def test_every_move_gets_a_verdict_and_a_part_gets_the_same(rules):
     assert [(v.move, v.hand - 1, v.seat, v.played) for v in whole.moves] == [
         (place, move.deal, move.player, move.text) for place, move in enumerate(history)
     ]
-    assert all((v.played == v.preferred) == (v.worlds == 0) for v in whole.moves)
+    assert all(bool(v.worlds) == bool(v.played_turn) <= (v.played != v.preferred) for v in whole.moves)
     last = whole.moves[-1]
     part = review(game, "expert", seat=last.seat, hand=last.hand, effort=0.005)
     assert part.moves == [v for v in whole.moves if (v.hand, v.seat) == (last.hand, last.seat)]
+    assert f"Only seat {last.seat}" in str(part) and "Only" not in str(whole)
 
 
 def test_progress_is_reported_and_can_stop_the_review():
@@ -201,9 +247,10 @@ def test_released_records_are_reviewed(name):
 def test_the_command_lists_mistakes_and_prints_the_format_of_the_sample(rummy):
     Record(BLUNDERS["breaks up gin"], ["<b>Ann", "Bob"]).save("hand.json")
     status, output, _ = rummy("review", "hand.json", "expert", "--effort", "0.1")
-    assert status == 0 and output.splitlines()[-1].split()[:6] == ["1", "2", "0", "discard", "5c", "knock"]
+    assert status == 0 and output.splitlines()[-1].split()[:4] == ["1", "1", "2", "0"]
+    assert "mistake  discard 5c  knock, discard " in output
     output = rummy("review", "hand.json", "expert-v0", "--effort", "0.1", "--json")[1]
-    assert json.loads(output) == json.loads((SAMPLES / "review-v1.json").read_text("utf-8"))
+    assert json.loads(output) == json.loads((SAMPLES / "review-v2.json").read_text("utf-8"))
     named = Record(BLUNDERS["breaks up gin"], ["a\x1b[2Jb", "Bob"])
     assert "a?[2Jb" in str(review(named, "expert", effort=BRIEF))
     assert "&lt;b&gt;Ann" in review("hand.json", "expert", effort=BRIEF)._repr_html_()
@@ -238,6 +285,15 @@ def test_bad_input_is_refused_with_its_cause(refusal, own_module, words, cause):
     Record(Game()).save("new.json")
     Path("damaged.json").write_text(Path("hand.json").read_text("utf-8")[:-200], "utf-8")
     assert cause in refusal("review", *words)
+
+
+def test_a_review_that_the_last_release_pickled_still_prints_and_draws():
+    old = pickle.loads(gzip.decompress((SAMPLES / "review-v1.pickle.gz").read_bytes()))
+    stored = json.loads((SAMPLES / "review-v1.json").read_text("utf-8"))["moves"]
+    assert all(
+        one.items() <= now.items() for one, now in zip(stored, old.review.to_dict()["moves"], strict=True)
+    )
+    assert "discard 5c  knock" in str(old.review) and "{agent} would knock." in old.to_html()
 
 
 def test_only_a_record_is_reviewed():

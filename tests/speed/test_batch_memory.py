@@ -1,13 +1,11 @@
 """A batch that cannot fit is refused before anything is allocated."""
 
-from types import SimpleNamespace
-
 import gymnasium
-import psutil
 import pytest
 
 from rummy_env import Batch, GinRules, InputError
 from rummy_env._games.spec import GameSpec
+from rummy_env._support import memory
 from rummy_env.sb3 import RummyVecEnv
 
 MAKERS = {
@@ -27,7 +25,7 @@ def machine_of_one_gigabyte(monkeypatch):
     def allocate(*arguments):
         raise Allocating
 
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=10**9))
+    monkeypatch.setattr(memory, "usable_memory", lambda: 10**9)
     monkeypatch.setattr(GameSpec, "new_tables", allocate)
 
 

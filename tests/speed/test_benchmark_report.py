@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.speed import report, timing
+from benchmarks.speed import costs, report, timing
 from benchmarks.speed.rows import RATIOS, SUBJECTS
 
 
@@ -30,6 +30,18 @@ def test_memory_is_the_most_at_any_size_and_a_start_is_the_median():
     starts = {"x": {"warm": [{"wall": 1}, {"wall": 1.6}, {"wall": 9}], "cold": [{"wall": 19}]}}
     text = report.figures(results_with(memory={"a": [900, 990]}, starts=starts))
     assert [line.split(" | ")[1] for line in text.splitlines()[-3:]] == ["990 bytes a table", "1.6 s", "19 s"]
+
+
+def test_a_start_beside_another_checkout_imports_that_checkout(tmp_path, monkeypatch):
+    (tmp_path / "rummy_env.py").write_text("while __import__('time').process_time() < 0.3: pass")
+    script = "import importlib.util as u, sys; print('compiling', file=sys.stderr)\n"
+    script += "if u.find_spec('rummy_env').origin.endswith('rummy_env.py'): import rummy_env"
+    monkeypatch.setattr(costs, "FIRST_STEPS", {"x": script})
+    starts = costs.cold_starts(tmp_path)
+    assert starts["x"][1]["cpu"] >= 0.3
+    starts = {"x": [{"wall": 9}, {"wall": 20}]}
+    text = report.figures(results_with(**{"other": "abc", "other starts": starts}))
+    assert f"| 0.45 {report.TIMES} the wait of the other checkout | 9 s against 20 s |" in text
 
 
 def test_a_busy_machine_is_named():

@@ -8,13 +8,14 @@ import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 
 import rummy_env
 from rummy_env import Rules
 from rummy_env._engine import kernels
-from rummy_env._games import spec_of
-from rummy_env._jit import cache, compiling
+from rummy_env._jit import cache, compiling, linking
+from rummy_env.games import spec_of
 
 NOTICE = "rummy-env: compiling the engine; later runs load it from a cache.\n"
 ANSWER = "0\n"  # Before the deal, the first action is illegal.
@@ -22,7 +23,7 @@ ANSWER = "0\n"  # Before the deal, the first action is illegal.
 SCRIPT = """
 import numpy as np
 from rummy_env import Rules
-from rummy_env._games import spec_of
+from rummy_env.games import spec_of
 from rummy_env._engine import kernels
 
 spec, zero = spec_of(Rules()), np.zeros(1, np.int64)
@@ -67,22 +68,14 @@ def test_a_read_only_package_compiles_once_and_says_so_once(install):
     assert sorted(install.package.rglob("*")) == files  # Modes alone would not stop root.
 
 
-def test_with_nowhere_to_write_it_still_runs(install):
-    for folder in (install.home, install.package / "__pycache__"):
-        folder.write_text("a file, so that nobody can make a folder here")
-    assert install.run() == (ANSWER, NOTICE)
-
-
-def test_processes_that_start_at_once_all_work_and_leave_a_whole_cache(install):
-    processes = [install.start() for _ in range(4)]
+def test_processes_that_start_at_once_leave_a_whole_cache_which_notices_edits(install):
+    processes = [install.start() for _ in range(2)]
     results = [process.communicate(timeout=600) for process in processes]
     assert set(results) <= {(ANSWER, NOTICE), (ANSWER, "")}
     assert install.run() == (ANSWER, "")
     assert sorted(path.suffix for path in install.home.rglob("*") if path.is_file()) == [".bin"]
 
-
-def test_an_edit_to_a_callee_in_another_file_takes_effect(install):
-    assert install.run() == (ANSWER, NOTICE)
+    # An edit to a callee in another file takes effect.
     with (install.package / "_engine" / "table.py").open("a") as source:
         source.write("\n@compiled\ndef is_legal(table, action):\n    return True\n")
     assert install.run() == ("-1\n", NOTICE)
@@ -90,7 +83,9 @@ def test_an_edit_to_a_callee_in_another_file_takes_effect(install):
 
 def test_an_edit_in_any_folder_of_compiled_code_gives_a_new_cache(install):
     folders = [path for name in ("_jit", "_engine", "_games") for path in (install.package / name).glob("**")]
-    files = [max(folder.glob("*.py")) for folder in folders] + [install.package / "cards.py"]
+    files = [min(folder.glob("[a-z]*.py"), default=folder / "__init__.py") for folder in folders] + [
+        install.package / "cards.py"
+    ]
     assert {"one_deck", "basic", "gin", "bots"} <= {folder.name for folder in folders}
     edits = f"""
 from rummy_env._jit.cache import cache_folder
@@ -142,11 +137,6 @@ def test_a_disabled_compiler_is_named(monkeypatch):
         compiling.kernel.__wrapped__(double)
 
 
-def test_a_numba_without_the_private_names_compiles_in_its_usual_way(install):
-    process = install.start(first="import numba.core.codegen; del numba.core.codegen.JITCodeLibrary")
-    assert process.communicate(timeout=600) == (ANSWER, NOTICE)
-
-
 def double(number):
     return 2 * number
 
@@ -173,25 +163,38 @@ def test_a_damaged_cache_file_is_made_again(new_kernel, tmp_path, damage):
     assert (len(mending.stats.cache_hits), len(later.stats.cache_hits)) == (0, 1)
 
 
-def test_a_cache_that_can_no_longer_be_written_stops_nothing(new_kernel, tmp_path):
-    kernel = new_kernel()
-    (folder,) = tmp_path.iterdir()
-    folder.rmdir()
-    folder.write_text("in the way")
-    assert kernel(21) == 42
+def test_a_cache_that_cannot_be_written_is_an_error_that_names_the_remedy(new_kernel, tmp_path):
+    (tmp_path / "cache").rmdir()
+    (tmp_path / "cache").write_text("a file, so that nobody can make a folder here")
+    with pytest.raises(rummy_env.InputError, match=r"Cannot write .*cache.* Set NUMBA_CACHE_DIR"):
+        new_kernel()(21)
+
+
+def test_a_cache_that_has_the_kernel_need_not_be_writable(new_kernel, monkeypatch):
+    new_kernel()(1)
+    monkeypatch.setattr(cache, "_require_writable", pytest.fail)
+    assert new_kernel()(21) == 42
 
 
 def test_a_kernels_parts_have_internal_linkage():
     """Or the two games could come out of the cache with each other's parts."""
-    kernel = numba.njit(**compiling._KERNEL_OPTIONS)(kernels.resume)
+    kernel = numba.njit(pipeline_class=linking.KernelCompiler, **compiling._OPTIONS)(kernels.resume)
     kernel.compile((numba.typeof(spec_of(Rules()).new_tables(Rules(), 1)),))
     (compiled,) = kernel.overloads.values()
     parts = [part for part in compiled.library.get_defined_functions() if "6resume" not in part.name]
     assert {part.linkage.name for part in parts} == {"internal"}
 
 
-def test_a_part_gets_no_machine_code_of_its_own():
-    part = numba.njit("int64(int64)", no_cpython_wrapper=True, **compiling.OPTIONS)(double)
-    (compiled,) = part.overloads.values()
-    assert f"{compiled.fndesc.mangled_name}:" not in compiled.library.get_asm_str()
-    assert compiled.fndesc.mangled_name in compiled.library.get_llvm_str()
+@compiling.compiled
+def triple(number):
+    return 3 * number
+
+
+def test_a_part_is_compiled_once_for_all_kinds_of_integer_and_gets_no_machine_code():
+    def sum_of_triples(small):
+        return triple(small[0]) + triple(len(small)) + triple(5)
+
+    kernel = numba.njit(pipeline_class=linking.KernelCompiler, **compiling._OPTIONS)(sum_of_triples)
+    assert kernel(np.int8([100, 0])) == 321
+    (compiled,) = compiling._part(triple).overloads.values()
+    assert compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name) == 0

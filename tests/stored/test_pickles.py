@@ -1,4 +1,4 @@
-"""Pickles that release 0.1.0 made open whole: each goes on exactly as it did in that release."""
+"""Pickles that the releases made open whole: each goes on exactly as it did in its release."""
 
 import gzip
 import json
@@ -9,8 +9,12 @@ import pytest
 
 from pickled_objects import what_comes_next
 
-SAMPLES = Path(__file__).parents[1] / "samples" / "pickles-v1"
-NEXT = json.loads((SAMPLES / "next.json").read_text())
+SAMPLES = Path(__file__).parents[1] / "samples"
+NEXT = {
+    f"{folder}/{name}": digest
+    for folder in ("pickles-v1", "pickles-v2")
+    for name, digest in json.loads((SAMPLES / folder / "next.json").read_text()).items()
+}
 
 
 def opened(name):

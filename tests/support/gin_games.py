@@ -3,7 +3,7 @@
 import random
 
 from rummy_env import DECK, Game, GinRules
-from rummy_env._players import HouseBot
+from rummy_env.players import HouseBot
 
 EVERY_OPTION = [
     GinRules(),
@@ -21,13 +21,19 @@ EVERY_OPTION = [
     GinRules(hollywood=True, target_score=100),
     GinRules(hollywood=True, target_score=15, box_bonus=7, game_bonus=11),
     GinRules(hollywood=True, deals=5),
+    GinRules(hand_size=7, oklahoma=True),
+    GinRules(ranks=4, suits=3, hand_size=3, knock_limit=2),
+    GinRules(ranks=8, suits=2, hand_size=6, knock_limit=0, deals=3),
+    GinRules(ranks=6, knock_limit=3),
+    GinRules(ranks=2, suits=3, hand_size=1),
 ]
 
 
 def label(rules):
     plain = GinRules().to_dict()
     return (
-        ",".join(f"{key}={value}" for key, value in rules.to_dict().items() if value != plain[key]) or "plain"
+        ",".join(f"{key}={value}" for key, value in rules.to_dict().items() if value != plain.get(key))
+        or "plain"
     )
 
 

@@ -89,11 +89,12 @@ class Gin:
 
     def __init__(self, rules):
         self.rules, self.sheet = rules, Sheet(rules)
+        self.deck = [rank + suit for suit in "cdhs"[: rules.suits] for rank in RANKS[: rules.ranks]]
         self.dealer, self.hands_played, self.blocked_in_a_row, self.over = 1, 0, 0, False
 
     def deal(self, hands, upcard, stock):
-        assert sorted([*hands[0], *hands[1], upcard, *stock]) == sorted(DECK)
-        assert [len(hand) for hand in hands] == [10, 10]
+        assert sorted([*hands[0], *hands[1], upcard, *stock]) == sorted(self.deck)
+        assert [len(hand) for hand in hands] == [self.rules.hand_size or 10] * 2
         self.hands, self.pile, self.stock = [frozenset(hand) for hand in hands], [upcard], list(stock)
         self.known, self.discarded, self.passed = ([set(), set()] for _ in range(3))
         self.melds, self.owners = [], []

@@ -6,7 +6,7 @@ from tables_to_show import worked_out
 
 expect.set_options(timeout=120_000)
 
-SCREENS = {"desktop": (1280, 720), "upright": (390, 720), "sideways": (720, 390)}
+SCREENS = {"desktop": (1280, 720), "upright": (390, 720), "sideways": (720, 390), "short": (375, 553)}
 
 # What is out of view, covered or cut off, or hides the rank and suit of a card.
 _FAULTS = """async () => {
@@ -16,14 +16,20 @@ _FAULTS = """async () => {
   const name = (node) => node.id || node.ariaLabel || node.className;
   const within = (a, b) =>
     Math.max(b.left - a.left, a.right - b.right, b.top - a.top, a.bottom - b.bottom) < 1;
+  const cued = (id) => document.querySelector(`.cue[data-for="${id}"]`);
+  for (const node of all("#far, #middle, #piles, #melds, #receipt, #actions"))
+    if (getComputedStyle(node).overflowY !== "visible" && node.scrollHeight > node.clientHeight + 4)
+      if (!cued(node.id)) faults.push(`nothing shows that ${node.id} scrolls`);
   const ids = [...document.querySelectorAll("[id]")].map((node) => node.id);
   faults.push(...ids.filter((id, place) => ids.indexOf(id) !== place).map((id) => `two have the id ${id}`));
   if (page.scrollWidth > innerWidth || page.scrollHeight > innerHeight) faults.push("the page scrolls");
   for (const node of all(".hand svg, .seat .name, .pill, #message, #values, .buttons button")) {
     const own = box(node), area = node.closest(".seat, footer, #head, #chart, #table");
     const top = document.elementFromPoint(own.left + Math.min(own.width / 2, 5), own.top + 8);
+    if (cued(node.closest("#far, #actions")?.id)) continue;
     if (!within(own, box(page)) || !within(own, box(area))) faults.push(`${name(node)} is outside its area`);
-    else if (!node.contains(top) && node.ariaLabel !== "hidden card") faults.push(`${name(node)} is covered`);
+    else if (!node.contains(top) && !top.matches(".cue") && node.ariaLabel !== "hidden card")
+      faults.push(`${name(node)} is covered`);
   }
   for (const node of all(".seat .name, .buttons button, #middle, #piles, #melds, #receipt, dialog"))
     if (node.scrollWidth > node.clientWidth + 1 && node.textContent.length < (node.title ? 13 : Infinity))
@@ -37,7 +43,8 @@ _FAULTS = """async () => {
   }
   const meet = (a, b) =>
     a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
-  for (const areas of [all(".seat, .pill, #middle").map(box), all(".pile, .tiles, .meld, #receipt").map(box)])
+  const groups = ["#far, #near, .pill, #middle", "#far .seat", ".pile, .tiles, .meld, #receipt"];
+  for (const areas of groups.map((group) => all(group).map(box)))
     if (areas.some((a, n) => areas.slice(n + 1).some((b) => meet(a, b)))) faults.push("two areas overlap");
   return faults;
 }"""
@@ -49,6 +56,24 @@ def use_screen(page, screen):
 
 def faults(page):
     return page.evaluate(_FAULTS)
+
+
+def hidden_by_scrolling(page, selector):
+    """How many of these are not wholly inside the parts of the table that hold them."""
+    script = """(nodes) => nodes.filter((node) => {
+        const own = node.getBoundingClientRect();
+        const frames = [node.closest("#melds"), node.closest("#middle")].filter(Boolean);
+        return frames.map((frame) => frame.getBoundingClientRect())
+          .some((frame) => own.top < frame.top - 1 || own.bottom > frame.bottom + 1);
+    }).length"""
+    return page.eval_on_selector_all(selector, script)
+
+
+def words_in(page, selector):
+    """With cards as they are typed, but for the ten."""
+    return page.text_content(selector).translate(
+        str.maketrans("\u2663\u2666\u2665\u2660\u2212", "cdhs-", "\ufe0e")
+    )
 
 
 def assert_fits_every_screen(page):

@@ -23,6 +23,8 @@ def _parts(name, thing):
         return [_saved(thing), thing.history(0), thing.history(1)]
     if isinstance(thing, Batch):
         return _batch(thing, "history" in name)
+    if name.endswith("tracker"):
+        return _tracker(*thing)
     if isinstance(thing, AECEnv):
         return _aec(thing)
     if isinstance(thing, ParallelEnv):
@@ -52,6 +54,12 @@ def _batch(batch, history):
         step = batch.step(batch.sample())
         yield from (step.observations, step.masks, step.rewards, step.scores)
     yield batch.reset().observations
+
+
+def _tracker(batch, tracker):
+    for _ in range(STEPS):
+        done = tracker.step(batch.sample())[1]
+        yield from (done.observations, done.masks, done.actions, done.rewards)
 
 
 def _aec(env):

@@ -14,10 +14,10 @@ import gymnasium
 import numpy as np
 
 from rummy_env import Batch, Game, make_rules
-from rummy_env._games import GAMES
-from rummy_env._players import LearnerTables, as_player
 from rummy_env._support.seeds import key_of
 from rummy_env.envs.multi_agent import RummyAECEnv
+from rummy_env.games import GAMES
+from rummy_env.players import LearnerTables, as_player
 
 FOLDER = Path(__file__).parents[1] / "samples" / "playthroughs"
 

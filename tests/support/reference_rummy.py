@@ -13,6 +13,10 @@ DECK = [rank + suit for suit in SUITS for rank in RANKS]
 HAND_SIZES = {2: 10, 3: 7, 4: 7, 5: 6, 6: 6}
 
 
+def deck_of(rules):
+    return [rank + suit for suit in SUITS[: rules.suits] for rank in RANKS[: rules.ranks]]
+
+
 def value(card, ace_high):
     if card[0] == "A":
         return 15 if ace_high else 1
@@ -116,7 +120,8 @@ class Reference:
         self.over = False
 
     def deal(self, hands, discards, stock):
-        assert [len(hand) for hand in hands] == [HAND_SIZES[self.rules.players]] * self.rules.players
+        size = self.rules.hand_size or HAND_SIZES[self.rules.players]
+        assert [len(hand) for hand in hands] == [size] * self.rules.players
         assert len(discards) == 1
         self.lay_out(hands, [], discards, stock, self.hands_played % self.rules.players)
 
@@ -128,7 +133,7 @@ class Reference:
             self.seats[owner].played |= dict.fromkeys(cards, -1)
         self.pile, self.stock, self.recycled = list(discards), list(stock), []
         everything = [card for cards in (*hands, *self.table, discards, stock) for card in cards]
-        assert sorted(everything) == sorted(DECK)
+        assert sorted(everything) == sorted(deck_of(self.rules))
         self.turn, self.hand_over, self.blocked = 0, False, False
         self.hand_points = [0] * self.rules.players
         self._start_turn(player)

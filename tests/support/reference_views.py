@@ -2,7 +2,7 @@
 
 import functools
 
-from reference_rummy import DECK, fits, is_set
+from reference_rummy import DECK, deck_of, fits, is_set
 
 
 def marks(cards):
@@ -16,7 +16,8 @@ def observation(game, player):
     seats = [game.seats[number] for number in order]
     others = seats[1:]
     on_table = [card for meld in game.table for card in meld]
-    unseen = set(DECK).difference(own.hand, game.pile, on_table, *(seat.shown for seat in others))
+    deck = set(deck_of(rules))
+    unseen = deck.difference(own.hand, game.pile, on_table, *(seat.shown for seat in others))
     target, deals = rules.target_score or 0, rules.deals or 0
     score_scale = target or 250 * (deals or 1)
     return {
@@ -27,7 +28,7 @@ def observation(game, player):
         "locked": marks({game.taken} & set(game.mover.hand)),
         "table_sets": marks(card for meld in game.table if is_set(meld) for card in meld),
         "table_runs": marks(card for meld in game.table if not is_set(meld) for card in meld),
-        "fits_table": marks(_fitting(game).difference(on_table)),
+        "fits_table": marks(deck & _fitting(game).difference(on_table)),
         "unseen": marks(unseen),
         "recycled_unseen": marks(unseen.intersection(game.recycled)),
         "opponents_known": [mark for seat in others for mark in marks(seat.shown)],

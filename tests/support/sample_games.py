@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from rummy_env import Game, GinRules, ManipulationRules, Rules
-from rummy_env._games import GAMES
-from rummy_env._players import as_player
 from rummy_env.actions import DISCARD
+from rummy_env.games import GAMES
+from rummy_env.players import as_player
 from rummy_env.records import Record
 
 # Between them these recycle both ways, block hands, and play single deals and matches.
@@ -21,6 +21,10 @@ BASIC_RULES = {
     "six-target": Rules(players=6, must_discard=True, meld_before_layoff=True, target_score=60, max_turns=90),
 }
 SOME_RULES = BASIC_RULES | {"gin": GinRules(), "gin-match": GinRules(oklahoma=True, target_score=40, deals=3)}
+SMALL_RULES = {
+    "small": Rules(ranks=6, suits=3, hand_size=4, players=3, max_turns=30),
+    "small-gin": GinRules(ranks=7, suits=3, hand_size=5, knock_limit=3),
+}
 for_some_rules = pytest.mark.parametrize("rules", SOME_RULES.values(), ids=SOME_RULES)
 for_both_games = pytest.mark.parametrize("rules", [Rules(), GinRules()], ids=["rummy", "gin"])
 # Those have one deck and a pile, and so every encoding. These add Manipulation.
@@ -87,3 +91,8 @@ def first_legal(observations, masks):
 def any_legal(masks, generator):
     """A random legal action for one mask, or for each row of several."""
     return ((generator.random(np.shape(masks)) + 1) * masks).argmax(axis=-1)
+
+
+def quick_among(values, quick):
+    """Parameters of which only the `quick` ones run in `make test`, and the others in `make test-long`."""
+    return [value if value in quick else pytest.param(value, marks=pytest.mark.long) for value in values]

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from rummy_agents._networks.weights import Weights
 
 SMALL = {
@@ -14,8 +16,15 @@ SMALL = {
     "ppo": {"rollout": 16, "minibatch": 128},
     "eval": {"every": 1024, "deals": 4, "final_deals": 4, "opponents": "greedy"},
     "rules": {"max_turns": 30},
-    "checkpoint_seconds": 0,
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def blank_curves():
+    """Drawing takes a third of a small run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rummy_agents._training.run.loop.draw_curve", lambda path, *_: path.write_bytes(b""))
+        yield
 
 
 def rows(path):

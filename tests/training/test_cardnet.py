@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 from rummy_agents import load
 from rummy_agents.cardnet import CardNetwork, CardPolicy
 from rummy_env import Batch, GinRules, InputError, Rules
-from rummy_env._games import encoding_of
+from rummy_env.games import encoding_of
 from rummy_env.sb3 import RummyVecEnv
 from sample_games import for_some_rules
 

@@ -6,7 +6,7 @@ import pytest
 from rummy_agents import load, train
 from rummy_agents._support.yaml import MAX_BYTES, parse_setting, parse_yaml
 from rummy_agents._training.config import load_config, shipped_configs
-from rummy_env import InputError, Rules
+from rummy_env import InputError, Rules, make_rules
 
 TEXT = "steps: 1e6\nppo:\n  learning_rate: 3e-4\nopponents: [greedy, expert]\n"
 
@@ -67,8 +67,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
         ("rules: {players: 7}", "players.*6"),
         ("opponents: []", "opponents is empty"),
         ("opponents: {greedy: -1}", "weight"),
-        ("version: 3", "upgrade rummy-env"),
-        ("variants: [{rules: {players: 3}}]\nnetwork: {kind: mlp}", "one table size"),
+        ("version: 4", "upgrade rummy-env"),
         ("steps: 1\nsteps: 2", "twice"),
         ("- steps", "mapping"),
         ("steps: [1", "not valid YAML"),
@@ -81,6 +80,61 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
 def test_a_mistake_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         load_config(written(tmp_path, text))
+
+
+def test_the_defaults_are_those_of_quick():
+    assert load_config({"steps": 2 * 10**6}) == load_config("quick")
+    assert load_config({}).ppo.optimizer == "soap"
+
+
+@pytest.mark.parametrize(
+    ("config", "kind", "takes_wins"),
+    [
+        ({}, "cards", True),
+        ({"game": "gin"}, "cards", True),
+        ({"takes_wins": False}, "cards", False),
+        ({"network": {"kind": "mlp"}}, "mlp", False),
+        ({"network": {"kind": "mine:Net"}}, "mine:Net", False),
+        ({"rules": {"game": "manipulation"}}, "ranked", False),
+        ({"rules": {"game": "manipulation"}, "imitation": {"steps": 100}}, "mlp", False),
+    ],
+)
+def test_the_default_network_is_one_that_the_game_has_and_takes_wins_if_it_can(config, kind, takes_wins):
+    loaded = load_config(config)
+    assert (loaded.network.kind, loaded.takes_wins) == (kind, takes_wins)
+
+
+def test_defaults_follow_the_other_keys_and_give_way_to_what_is_stated():
+    def ppo(**keys):
+        return load_config({}, {key.replace("ppo_", "ppo."): value for key, value in keys.items()}).ppo
+
+    assert ppo(game="gin").entropy > ppo().entropy > ppo(start_from="champion").entropy
+    assert ppo().learning_rate > ppo(ppo_optimizer="adam").learning_rate
+    assert ppo(ppo_entropy=0.001).final_entropy == 0.001
+    assert ppo(ppo_final_entropy=None).final_entropy is None
+    assert ppo(game="gin", start_from="champion", ppo_entropy=0.3).entropy == 0.3
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_config_of_an_older_version_keeps_its_defaults(version):
+    stored = load_config(Path(__file__).parents[1] / "samples" / "run-v1" / "config.yaml")
+    old = load_config({"version": version, "game": "gin", "ppo": {"rollout": 16, "minibatch": 128}})
+    assert (old.ppo, old.opponents) == (stored.ppo, {"expert": 1})
+    assert (old.ppo.optimizer, old.ppo.final_entropy, old.takes_wins, old.tables) == (
+        "adam",
+        None,
+        False,
+        256,
+    )
+
+
+@pytest.mark.parametrize(("name", "game"), [("champion", "rummy"), ("gin-champion", "gin")])
+def test_the_champions_recipes_have_the_champions_networks(name, game):
+    weights = load("champion", make_rules(game)).weights
+    for config in (load_config(name), load_config(f"{name}-polish")):
+        assert config.takes_wins == weights.header.takes_wins
+        assert config.network.card_width == len(weights.tensors["card_in.weight"])
+        assert config.network.context_width == len(weights.tensors["context_in.weight"])
 
 
 def test_an_unknown_config_gets_the_nearest_name():
@@ -121,6 +175,7 @@ def test_our_keys_read_in_any_case_and_users_names_stay_exact():
         ({"imitation": {"teacher": "nobody"}}, "nobody"),
         ({"start_from": "greedy"}, "needs weights"),
         ({"start_from": "champion"}, "widths"),
+        ({"variants": [{"rules": {"players": 3}}], "network": {"kind": "mlp"}}, "one table size"),
         ({"device": "abacus"}, "device 'abacus'"),
         ({"tables": 4096, "ppo": {"rollout": 65_536}, "network": {"kind": "mlp"}}, "GB"),
     ],
@@ -132,8 +187,8 @@ def test_a_mistake_leaves_no_folder(tmp_path, config, cause):
 
 
 def test_the_docs_give_every_key_with_its_default():
-    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
-    table = page.partition("## Config keys")[2].partition("\n## ")[0]
+    page = (Path(__file__).parents[2] / "docs" / "configs.md").read_text(encoding="utf-8")
+    table = page.partition("## Training")[2].partition("\n#")[0]
     documented = {
         key: parse_yaml(value) for key, value in re.findall(r"^\| `(\S+)` \| (.+?) \|", table, re.M)
     }
@@ -155,5 +210,5 @@ def test_a_config_takes_rules_and_paths_as_objects():
 @pytest.mark.parametrize("key", ["opponents", "start_from", "imitation.teacher", "eval.opponents"])
 def test_a_live_player_in_a_config_is_pointed_to_a_spec(key):
     for player in (load("greedy"), lambda observations, masks: masks.argmax(axis=1)):
-        with pytest.raises(InputError, match=f"{key}: .* live player.* module:attribute"):
+        with pytest.raises(InputError, match=f"{key}: .* Python object.* module:attribute"):
             load_config({}, {key: player})

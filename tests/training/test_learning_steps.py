@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from rummy_agents._training.league import draw_places
+from rummy_agents._training.league import sample_indices
 from rummy_agents._training.optimizers import descend, make_optimizer
 from rummy_agents._training.trainer import estimate_advantages
 
@@ -23,9 +23,9 @@ def test_an_advantage_is_the_discounted_sum_of_its_episodes_errors():
         assert found[time, table] == pytest.approx(own @ (gamma * fade) ** np.arange(len(own)), abs=1e-6)
 
 
-def test_moves_are_drawn_by_their_chances_and_padding_never():
+def test_moves_are_drawn_by_their_probabilities_and_padding_never():
     logits = torch.tensor([[0.2, 0.5, 0.3, 0]]).log().clamp(-1e8).expand(20_000, 4)
-    shares = np.bincount(draw_places(logits, np.random.default_rng(0))) / 20_000
+    shares = np.bincount(sample_indices(logits, np.random.default_rng(0))) / 20_000
     assert shares == pytest.approx([0.2, 0.5, 0.3], abs=0.015)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from small_runs import SMALL, outcome, rows
+from small_runs import SMALL, blank_curves, outcome, rows  # noqa: F401
 from tensorboard.backend.event_processing import event_accumulator, plugin_event_accumulator
 
 from command_line import empty_folder, refusal, rummy  # noqa: F401
@@ -21,7 +21,7 @@ from rummy_agents._training.run import loop
 from rummy_agents._training.trainer import Trainer
 from rummy_env import InputError
 
-TINY = SMALL | {"steps": 1024, "imitation": {"steps": 256}, "checkpoint_seconds": 1000}
+TINY = SMALL | {"steps": 1024, "imitation": {"steps": 256}}
 
 
 def stopping_at(steps):
@@ -60,10 +60,12 @@ def test_finished_weights_are_never_overwritten(finished, gone):
 def test_an_unfinished_run_without_checkpoints_starts_again_and_keeps_its_weights(finished):
     folder = stopped(TINY)
     shutil.rmtree(folder / "checkpoints")
+    (folder / "best-256.safetensors").write_bytes(b"the user's own")
     before = weights_files(folder)
     with pytest.warns(UserWarning, match="starts again"):
         assert outcome(resume(folder).path) == outcome(finished)
     assert (folder / "last-512.safetensors").read_bytes() == before["last.safetensors"]
+    assert set(before.values()) <= set(weights_files(folder).values())
 
 
 def test_resuming_a_finished_run_writes_only_the_weights_that_are_missing(finished):
@@ -72,6 +74,13 @@ def test_resuming_a_finished_run_writes_only_the_weights_that_are_missing(finish
     (folder / "last.safetensors").unlink()
     resume(folder)
     assert weights_files(folder) == weights_files(finished) | {"best.safetensors": b"the user's own"}
+
+
+def test_weights_that_are_older_than_the_last_checkpoint_are_brought_up_to_date(finished):
+    folder = stopped(TINY)
+    shutil.copytree(finished / "checkpoints", folder / "checkpoints", dirs_exist_ok=True)
+    resume(folder)
+    assert weights_files(folder) == weights_files(finished)
 
 
 def test_a_checkpoint_may_be_larger_than_a_weights_file_but_weights_that_could_not_load_are_refused(
@@ -100,6 +109,45 @@ def test_a_run_resumes_from_anywhere_with_the_files_and_modules_that_it_named(fi
     assert outcome(folder) == outcome(unbroken)
 
 
+@pytest.mark.parametrize(
+    ("changes", "edited"),
+    [
+        ({"opponents": "bot.py:policy"}, "bot.py"),
+        ({"opponents": "bot:policy"}, "late_helper.py"),
+        ({"imitation": {"teacher": "bot.py:policy", "steps": 256}}, "side.txt"),
+        ({"eval": TINY["eval"] | {"opponents": "rival"}}, "rival/best.safetensors"),
+    ],
+)
+def test_resume_names_a_file_that_has_changed_but_minds_no_other(finished, changes, edited):
+    def stop(figures, agent):
+        Path("notes.txt").read_text()
+        return False
+
+    for name in ("rival", "first"):
+        shutil.copytree(finished, name)
+    Path("bot.py").write_text(
+        "def policy(observations, masks):\n import late_helper as h\n return h.play(masks)"
+    )
+    Path("late_helper.py").write_text(
+        "def play(masks): return open('side.txt').close() or masks.argmax(axis=1)"
+    )
+    Path("side.txt").touch()
+    Path("notes.txt").touch()
+    train(TINY | {"steps": 512, "start_from": "first"} | changes, "run", callback=stop)
+    for name in ("bot", "late_helper"):
+        sys.modules.pop(name, None)
+    shutil.rmtree("first")
+    Path("notes.txt").write_text("The callback's own.")
+    before = Path(edited).read_bytes()
+    Path(edited).write_bytes(before + b"\n")
+    with pytest.raises(InputError, match=f"have changed since: {edited}"):
+        resume("run")
+    Path(edited).write_bytes(before)
+    assert resume("run").steps == 512
+    for name in ("bot", "late_helper"):
+        sys.modules.pop(name, None)
+
+
 def test_a_name_that_the_first_release_left_unquoted_is_still_a_name(finished):
     shutil.copytree(finished, "3e-4")
     Path("run").mkdir()
@@ -107,6 +155,7 @@ def test_a_name_that_the_first_release_left_unquoted_is_still_a_name(finished):
     assert resume("run").steps == 256
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")  # TensorBoard's writer.
 @pytest.mark.parametrize(
     "name", ["progress.csv", "evaluations.csv", "tensorboard", "curve.png", "report.json"]
 )
@@ -124,18 +173,22 @@ def test_a_log_that_cannot_be_written_does_not_end_the_run(finished, name):
 
 
 def test_a_log_that_missed_rows_catches_up(finished):
-    def remove(figures, agent):
+    def obstruct(figures, agent):
         if figures["steps"] == 256:
             Path("run/progress.csv").unlink()
+            Path("run/progress.csv").mkdir()
+        if figures["steps"] == 768:
+            Path("run/progress.csv").rmdir()
 
     with pytest.warns(UserWarning, match="progress.csv"):
-        train(TINY, "run", callback=remove)
+        train(TINY, "run", callback=obstruct)
     assert outcome(Path("run")) == outcome(finished)
 
 
-def test_a_failed_first_checkpoint_is_not_called_whole():
-    with pytest.raises(OSError, match="no checkpoint yet"):
-        train(TINY, "run", callback=lambda *_: Path("run/checkpoints").touch())
+def test_a_checkpoint_that_failed_is_not_called_saved():
+    with pytest.raises(OSError, match="checkpoints") as failure:
+        train(TINY | {"imitation": {}}, "run", callback=lambda *_: Path("run/checkpoints").touch())
+    assert failure.value.__notes__ == ["To go on: rummy train --resume run"]
 
 
 def test_sigterm_during_the_report_stops_at_once(rummy, monkeypatch, finished):  # noqa: F811
@@ -150,7 +203,7 @@ def test_sigterm_during_the_report_stops_at_once(rummy, monkeypatch, finished): 
 def test_running_out_of_memory_gets_one_line(refusal, monkeypatch, allocate):  # noqa: F811
     monkeypatch.setattr(Trainer, "update", lambda _: allocate(2**58))
     Path("tiny.yaml").write_text(json.dumps(TINY))
-    assert "out of memory: lower tables" in refusal("train", "tiny.yaml")
+    assert "Use fewer tables" in refusal("train", "tiny.yaml")
 
 
 def test_runs_in_two_threads_give_what_each_gives_alone_and_touch_no_generator(finished):

@@ -4,15 +4,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from small_runs import SMALL, outcome
+from small_runs import SMALL, blank_curves, outcome  # noqa: F401
 
 from command_line import empty_folder, own_module, refusal, rummy  # noqa: F401
 from rummy_agents import evaluate, load, resume, train
 from rummy_agents._training.config import load_config
+from rummy_agents._training.trainer import Trainer
 from rummy_env import GinRules, InputError, Rules
+from rummy_env._tables import TableArray
 
 RULES = Rules(max_turns=30)
-TINY = SMALL | {"steps": 1024, "imitation": {"steps": 256}, "checkpoint_seconds": 1000}
+TINY = SMALL | {"steps": 1024, "imitation": {"steps": 256}}
 
 NETWORKS = """
 from torch import nn
@@ -36,6 +38,15 @@ class Plain(Net):
 
 class Ranked(Net):
     encoding = "ranked"
+
+class Remembering(Plain):
+    history_length = 5
+    seen = []
+
+    def forward(self, inputs, masks, last_moves):
+        self.seen.append((inputs.numpy().copy(), last_moves.numpy().copy()))
+        logits, values = super().forward(inputs, masks)
+        return logits + logits.roll(1, 1) * last_moves.sum((1, 2)).sin()[:, None], values
 
 class Mute(Net):
     def forward(self, inputs, masks):
@@ -69,20 +80,51 @@ def test_live_players_take_any_part_and_are_asked_for_again(refusal):  # noqa: F
     train(config, "run", players=players, callback=until(512))
     assert "players={'first': ...}" in refusal("train", "--resume", "run")
     assert outcome(resume("run", players=players).path) == outcome(whole.path)
-    with pytest.raises(InputError, match="no live player so named"):
+    with pytest.raises(InputError, match="uses no player of that name"):
         train(TINY, players=players)
 
 
-@pytest.mark.parametrize("name", ["Net", "Plain", "Ranked"])
+@pytest.mark.parametrize("name", ["Net", "Remembering", "Ranked"])
 def test_a_network_of_ones_own_trains_resumes_and_plays(own_module, name):  # noqa: F811
     own_module(NETWORKS)
-    config = TINY | {"network": {"kind": f"mine:{name}"}, "ppo": TINY["ppo"] | {"optimizer": "soap"}}
-    config |= {"imitation": {}} if name == "Ranked" else {}
+    config = TINY | {"network": {"kind": f"mine:{name}"}}
+    config |= {"imitation": {}} if name == "Ranked" else {"overlap": name == "Remembering"}
     whole = train(config, "whole")
     train(config, "run", callback=until(512))
     assert outcome(resume("run").path) == outcome(whole.path)
     assert evaluate(whole, "greedy", RULES, 4).points_per_hand == whole.results["greedy"].points_per_hand
     assert train(config | {"start_from": "whole", "steps": 256}, "further").steps == 256
+    if name == "Net":  # As a pickle of release 0.1.0 leaves it.
+        player = load(whole)
+        del player._network.history_length, player._network._network.history_length
+        assert evaluate(player, "greedy", RULES, 4).points_per_hand == whole.results["greedy"].points_per_hand
+
+
+def test_a_network_with_history_gets_the_moves_of_its_own_table_and_seat(own_module):  # noqa: F811
+    own_module(NETWORKS)
+    config = {"network": {"kind": "mine:Remembering"}, "imitation": {}, "tables": 4, "opponents": "self"}
+    trainer = Trainer(load_config(TINY | config))
+    trainer.start()
+    seen, truth = sys.modules["mine"].Remembering.seen, {}
+
+    def noting_games(array, count, viewers, rows=None):
+        for game in map(array.game, array.rows.tolist()):
+            truth.setdefault(game.observe(game.player).tobytes(), []).append(game.last_moves(5).tolist())
+        return original(array, count, viewers, rows)
+
+    seen.clear()
+    with pytest.MonkeyPatch.context() as patch:
+        original = TableArray.last_moves
+        patch.setattr(TableArray, "last_moves", noting_games)
+        trainer.update()
+        evaluate(trainer.agent(), "greedy", RULES, 1)
+    rows = [row for call in seen for row in zip(*call, strict=True)]
+    assert len(rows) > 200 and sum((moves >= 0).any() for _, moves in rows) > 150
+    assert all(moves.tolist() in truth[inputs.tobytes()] for inputs, moves in rows)
+
+
+def test_the_log_is_kept_only_for_a_network_that_needs_it():
+    assert not Trainer(load_config(TINY)).arena.groups[0].array.history
 
 
 def test_a_weights_file_imports_nothing(own_module, refusal, rummy):  # noqa: F811

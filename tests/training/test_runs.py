@@ -9,7 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rummy_agents import evaluate, load, train
 from rummy_agents._cli import main
-from rummy_agents._networks.in_torch import listed
+from rummy_agents._networks.in_torch import legal_logits
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._training.config import load_config
 from rummy_agents._training.resources import limited_threads
@@ -110,23 +110,30 @@ def updated(trainer):
 
 
 def test_imitation_and_reinforcement_each_improve_play():
-    common = {"rules": {}, "tables": 128, "opponents": "greedy", "ppo.minibatch": 512}
-    common |= {"network.card_width": 16, "imitation.teacher": "greedy"}
+    common = {"rules": {}, "tables": 64, "opponents": "greedy", "ppo.minibatch": 256}
+    common |= {"network.card_width": 16, "imitation.teacher": "greedy", "takes_wins": False}
     untrained = evaluate(started(**common).agent(), "greedy", deals=150)
-    for imitated in (0, 60_000):
-        trainer = updated(started(**common, steps=60_000, **{"imitation.steps": imitated}))
+    for imitated in (0, 20_000):
+        trainer = updated(started(**common, steps=20_000, **{"imitation.steps": imitated}))
         assert evaluate(trainer.agent(), "greedy", deals=150).ci95[0] > untrained.ci95[1] + 10
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("game", "least"), [("rummy", 4), ("gin", 1)])
+def test_a_million_steps_at_the_defaults_beat_expert(game, least, tmp_path):
+    runs = [train({"steps": 1_000_000, "game": game}, tmp_path / str(seed), seed) for seed in range(3)]
+    assert np.mean([run.results["expert"].points_per_hand for run in runs]) > least
 
 
 @pytest.mark.parametrize("kind", ["cards", "mlp"])
 def test_torch_free_play_picks_the_moves_that_torch_picks(kind):
-    trainer = updated(started(**{"network.kind": kind}))
+    trainer = updated(started(**{"network.kind": kind}, takes_wins=False))
     agent, batch = trainer.agent(), Batch(RULES, 256, seed=1, encoding=trainer.network.encoding)
     step = batch.reset()
     for _ in range(30):
         inputs, lists = torch.as_tensor(step.observations), legal_lists(step.masks)
         with torch.no_grad():
-            logits, values = listed(trainer.network, inputs, lists)
+            logits, values = legal_logits(trainer.network, inputs, lists)
         chances, actions = logits.softmax(1).numpy(), lists[np.arange(256), logits.argmax(1)]
         clear = -np.diff(np.sort(chances)[:, :-3:-1])[:, 0] > 1e-5  # Rounding may break a tie either way.
         assert clear.mean() > 0.8
@@ -145,7 +152,7 @@ def test_self_play_serves_every_table_size_option_and_matches(tmp_path):
     trainer = updated(started(variants=variants, opponents="self", reward="win"))
     versions = [weights.digest for weights in trainer.league.versions]
     assert len(set(versions)) == 3 and versions[-1] == trainer.weights().digest
-    assert len({place.version.digest for place in trainer.league.places}) > 1
+    assert len({past.version.digest for past in trainer.league.opponents}) > 1
     trainer.weights().save(tmp_path / "all.safetensors")
     for rules in (Rules(max_turns=30, **values) for values in options):
         assert evaluate(load(tmp_path / "all.safetensors", rules), "greedy", rules, deals=2).deals == 2

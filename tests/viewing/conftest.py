@@ -33,7 +33,7 @@ def browser():
 def tab(browser):
     """A module's tests share it, since a new one costs more than most of them do."""
     context, messages = browser.new_context(), []
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     context.on("console", lambda message: messages.append(message.text))
     context.on("weberror", lambda error: messages.append(error.error))
     return context.new_page(), messages

@@ -11,7 +11,7 @@ from PIL import Image
 
 from rummy_agents import Search, advise, play, replay, watch
 from rummy_agents._viewing.session import PlaySession
-from rummy_agents._viewing.terminal import _Table
+from rummy_agents._viewing.terminal import _answer
 from rummy_env import DECK, Game, InputError, ManipulationRules
 from rummy_env.cards import JOKER, parse_cards
 from rummy_env.records import Record
@@ -186,13 +186,13 @@ def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
 
 def test_the_terminal_plays_several_cards_or_none():
     session = PlaySession(["greedy"], ManipulationRules(), 0, 0, "greedy")
-    session.game, table = typed("7s 7h 7d 7c", "8s 9s Kc"), _Table(session)
-    table.after([])
+    session.game = typed("7s 7h 7d 7c", "8s 9s Kc")
+    session.view()
     with pytest.raises(InputError, match="cannot play Kc"):
-        table.answer("play 8s Kc")
+        _answer(session, "play 8s Kc")
     assert "8s" in session.game.hand(0)
-    assert "[7c 7d 7h] [7s~ 8s* 9s*]" in table.answer("play 9s, 8S")
-    assert "[7c 7d 7h 7s" in table.answer("undo") and "8s" in session.game.hand(0)
+    assert "[7c 7d 7h] [7s~ 8s* 9s*]" in _answer(session, "play 9s, 8S")
+    assert "[7c 7d 7h 7s" in _answer(session, "undo") and "8s" in session.game.hand(0)
 
 
 def test_advice_knows_that_only_going_out_is_a_sure_win():
@@ -206,7 +206,7 @@ def test_advice_knows_that_only_going_out_is_a_sure_win():
 def test_the_advise_command_takes_a_typed_position(rummy, refusal):
     words = ["advise", "--rules", "game=manipulation", "--hand", "7h 7h Jo", "--meld", "5h 6h Jo=7h"]
     status, output, _ = rummy(*words, "--drew", "7s", "--other", "4", "--other", "9")
-    assert status == 0 and output.startswith("expert-v0") and "play Jo" in output
+    assert status == 0 and output.startswith("champion-v0") and "play Jo" in output
     assert "--drew" in refusal(*words, "--other", "4") and "--other" in refusal(*words, "--drew", "7s")
     assert "discard" in refusal(*words, "--drew", "7s", "--other", "4", "--other", "9", "--discards", "Kc")
 

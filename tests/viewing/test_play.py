@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from rummy_agents import load, play
-from rummy_agents._viewing.answers import Answers
+from rummy_agents._viewing.answers import COMMANDS, Answers
 from rummy_agents._viewing.server import MAX_BODY, _listen, serving
 from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, InputError, ManipulationRules, Rules
@@ -28,10 +28,12 @@ def sitting_at(rules, opponent="greedy", seat=0, hint="greedy", out=None):
 
 @contextmanager
 def client_of(session):
-    with serving(session, 0, 25) as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
-        client.timeout = 120
-        client.do = lambda command, **body: client.post(f"/do/{command}", json={"step": session.step} | body)
-        yield client
+    with serving(session, 0, 25) as site:
+        root, _, query = site.address.partition("?")
+        with httpx.Client(base_url=root, params=query, trust_env=False, timeout=120, verify=False) as client:
+            client.do = lambda name, **body: client.post(f"/do/{name}", json={"step": session.step} | body)
+            client.site = site
+            yield client
 
 
 def cards_seen(session):
@@ -42,7 +44,10 @@ def cards_seen(session):
     return {*seen, *shown, *CARD.findall(" ".join(move.text for move in moves))}
 
 
-@pytest.mark.parametrize(("rules", "seat"), [(Rules(), 0), (Rules(players=6), 4), (GinRules(), 1)])
+@pytest.mark.parametrize(
+    ("rules", "seat"),
+    [(Rules(), 0), pytest.param(Rules(players=6), 4, marks=pytest.mark.long), (GinRules(), 1)],
+)
 def test_the_server_never_sends_a_hidden_card(rules, seat):
     session = sitting_at(rules, Leaning(), seat)
     with client_of(session) as client:
@@ -52,7 +57,7 @@ def test_the_server_never_sends_a_hidden_card(rules, seat):
             answers.append(hint := client.do("hint"))
             before = cards_seen(session)
             assert set(CARD.findall("".join(answer.text for answer in answers))) <= before
-            answer = client.do("move", move=hint.json()["hint"]["moves"][0][0])
+            answer = client.do("move", move=hint.json()["hint"]["move"])
             assert "problem" not in answer.json() and "probabilities" not in answer.text
             sent = answer.json()
             if any(session.game.scores):  # The result turns the scored cards up, and nothing else does.
@@ -112,12 +117,25 @@ def test_a_failing_adviser_ends_nothing(capsys):
     assert "ZeroDivisionError" in capsys.readouterr().err
 
 
-def test_a_page_of_an_earlier_server_neither_moves_nor_quits():
-    earlier, session = sitting_at(Rules()), sitting_at(Rules())
-    with client_of(session) as client:
-        for command in ("move", "new", "quit"):
-            answer = client.do(command, session=earlier.name, move="draw stock").json()
-            assert answer["problem"] and (answer["session"], answer["step"]) == (session.name, earlier.step)
+def test_every_route_needs_the_token():
+    session = sitting_at(Rules())
+    with client_of(session) as client, client_of(sitting_at(Rules())) as other:
+        token = client.params["token"]
+        for wrong in ("", token[:-1], token + "0", "\u00e9", other.params["token"]):
+            client.params = {"token": wrong} if wrong else {}
+            answers = [client.get(path) for path in ("/", "/state", "/record", "/replay", "/nowhere")]
+            answers += [client.do(command, move="draw stock") for command in (*COMMANDS, "quit")]
+            assert all(one.status_code == 403 and "with its token" in one.text for one in answers)
+        assert session.step == 1 and not client.site.stopped.is_set()
+
+
+def test_the_address_that_starts_a_browser_works_once():
+    with client_of(sitting_at(Rules())) as client:
+        token = client.params["token"]
+        client.params = client.site.launch_address.partition("?")[2]
+        assert token not in client.site.launch_address
+        assert client.get("/").headers["location"] == f"/?token={token}"
+        assert client.get("/").status_code == 403
 
 
 def test_answers_do_not_wait_for_an_acknowledgement():
@@ -134,12 +152,12 @@ def test_answers_do_not_wait_for_an_acknowledgement():
     [
         ([], "meld", "You cannot meld now: a turn starts with a draw"),
         ([], "layoff 7c on 4c", "You cannot lay off now: a turn starts with a draw"),
-        (["draw stock"], "draw discard", "You cannot draw now: the card for this turn is drawn already"),
+        (["draw stock"], "draw discard", "You cannot draw now: the player has already drawn in this turn"),
         (["draw stock"], "meld 7c", "Select 3 to 11 cards to meld"),
         (["draw stock"], "discard 7c 8c", "Select one card to discard"),
         (["draw stock"], "layoff on 4c", "Select one card to lay off"),
         (["draw stock"], "layoff 8c on 4c", "You cannot lay off 8c on the run: 8c fits no run on the table"),
-        (["draw stock"], "layoff 7c on 4c", "the house rule 'meld before layoff', a meld of one's own"),
+        (["draw stock"], "layoff 7c on 4c", "the house rule 'meld before layoff', a player must meld"),
         (["draw stock"], "meld 7c 8c Kd", "You cannot meld 7c 8c Kd: these cards are neither"),
         (["draw discard"], "discard Kh", "You cannot discard Kh: Kh was taken from the discard pile"),
     ],
@@ -166,10 +184,10 @@ def test_one_press_makes_the_best_arrangement_after_a_knock(moves, seat, leaves)
 @pytest.mark.parametrize(
     ("move", "reason"),
     [
-        ("draw stock", "You cannot draw stock: the card for this turn is drawn already"),
+        ("draw stock", "You cannot draw stock: the player has already drawn in this turn"),
         ("discard Kh", "Kh was taken from the discard pile"),
-        ("discard", "That takes one card, not 0"),
-        ("meld 7c 8c", "That takes 3 to 11 cards, not 2"),
+        ("discard", "That move takes one card, not 0"),
+        ("meld 7c 8c", "That move takes 3 to 11 cards, not 2"),
         ("meld 7c 8c Kd", "neither a set nor a run"),
         ("layoff 7c", "7c fits both a set and a run"),
         ("layoff Kd", "Kd fits no set on the table, and Kd fits no run on the table"),
@@ -193,7 +211,7 @@ def test_several_cards_are_played_all_or_none_and_can_be_taken_back():
     session.game = Game.from_position(rules, ["8s 9s Kd", 5], [(1, "7s 7h 7d 7c")], stock="2c")
     session.play("draw stock")
     drawn = session.game.to_json()
-    for move, reason in [("play 8s 9s Kd", "with Kd"), ("play 8s 8s", "does not hold 8s")]:
+    for move, reason in [("play 8s 9s Kd", "Kd fits no meld"), ("play 8s 8s", "does not hold 8s")]:
         with pytest.raises(InputError, match=reason):
             session.play(move)
     assert session.game.to_json() == drawn and not session.can_take_back
@@ -207,10 +225,25 @@ def test_several_cards_are_played_all_or_none_and_can_be_taken_back():
         session.take_back()
 
 
-def test_a_game_with_no_champion_is_played_against_its_expert(rummy, monkeypatch):
+def test_the_best_arrangement_takes_back_a_meld_that_was_too_short():
+    session = sitting_at(GinRules())
+    session.game = Game.from_position(GinRules(), ["4c 5c 6c 7c 8d 8h 8s Th Jh Qh", 10], [], "2s 9s", "Kd")
+    for move in ("draw stock", "knock", "discard Kd", "meld 4c 5c 6c"):
+        session.play(move)
+    assert "problem" not in Answers(session, 1).to("arrange", {"step": session.step})
+    assert session.game.is_over and session.game.hand(0) == []
+
+
+def test_manipulation_is_played_against_its_champion(rummy, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
     status, output, _ = rummy("play", "--terminal", "--rules", "game=manipulation", "--rules", "players=3")
-    assert status == 0 and "expert 2" in output and "expert-v0 names one move" in output
+    assert status == 0 and "champion 2" in output and "champion-v0 prefers" in output
+
+
+def test_one_opponent_fills_the_other_seats(rummy, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n"))
+    assert rummy("play", "greedy", "--rules", "players=4", "--terminal", "--out", "g.json")[0] == 0
+    assert Record.load("g.json").names == ("You", *["greedy-v0"] * 3)
 
 
 def finish_hand(session):
@@ -275,22 +308,33 @@ def test_the_terminal_takes_numbers_forgives_mistakes_and_asks_the_champion(rumm
     )
 
 
-@pytest.mark.parametrize("how", ["quit"] + ["Ctrl-C"] * (sys.platform != "win32"))
-def test_the_command_starts_its_own_server_and_stops_cleanly(how):
+@pytest.mark.long  # The next test is its quick form.
+def test_the_command_starts_its_own_server_and_stops_cleanly():
     command = [sys.executable, "-m", "rummy_agents", "play", "greedy", "--hint", "greedy", "--no-browser"]
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     signal.signal(signal.SIGINT, before)
     try:
-        address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+        address = re.search(r"http://127\.0\.0\.1:\d+/\?token=\w{32}", process.stdout.readline())[0]
         assert "<title>Rummy</title>" in httpx.get(address, trust_env=False, timeout=120).text
-        if how == "quit":
-            httpx.post(f"{address}do/quit", json={}, trust_env=False, timeout=120)
+        if sys.platform == "win32":
+            httpx.post(address.replace("?", "do/quit?"), json={}, trust_env=False, timeout=120)
         else:
             process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=120)[1] and process.returncode == 0
     finally:
         process.kill()
+
+
+def test_play_opens_a_browser_and_ends_when_the_page_quits(monkeypatch, capsys):
+    def visit(address):
+        page = httpx.get(address, follow_redirects=True, trust_env=False, verify=False, timeout=120)
+        assert str(page.url) in capsys.readouterr().out
+        httpx.post(page.url.copy_with(path="/do/quit"), json={}, trust_env=False, verify=False, timeout=120)
+
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr("webbrowser.open", visit)
+    assert play("greedy", hint="greedy").actions == ()
 
 
 def test_mistakes_are_refused_before_the_game(refusal):

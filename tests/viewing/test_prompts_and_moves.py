@@ -1,19 +1,21 @@
 """What an agent that reads is shown, and how its answers are read."""
 
+import random
 from dataclasses import fields, replace
 
 import gymnasium
 import pytest
 
 from rummy_agents._viewing.session import PlaySession
-from rummy_env import Game, GinRules, IllegalMoveError, InputError, Rules, rummy_v0
-from rummy_env._players import as_player
+from rummy_env import Batch, Game, GinRules, IllegalMoveError, InputError, ManipulationRules, Rules, rummy_v0
 from rummy_env._text.moves import read_move
-from rummy_env._text.rules import rules_in_words
+from rummy_env.cards import JOKER
 from rummy_env.game import episode_of
+from rummy_env.games import spec_of
+from rummy_env.players import as_player
 from rummy_env.render import render_prompt, render_text
 from rummy_env.render._view import CARD_IN_TEXT
-from sample_games import for_both_games, for_some_rules, played, positions
+from sample_games import for_some_rules, played, positions
 
 
 def before_the_draw():
@@ -64,6 +66,9 @@ def test_a_move_as_people_write_it(text, move):
         ("draw stock, discard", "is not a move like"),
         ("discard As to the stock", "is not a move like"),
         ("As", "Unknown move"),
+        ("meld the set Td Jd Qd", "is not a move like"),
+        ("meld the run As Ah Ad", "is not a move like"),
+        ("~~discard As~~", "Unknown move"),
         ("discard " + "x" * 100_000, "is not a card"),
     ],
     ids=lambda value: value[:30],
@@ -76,17 +81,60 @@ def test_a_text_that_is_not_one_clear_move_is_refused(text, cause):
 
 def test_naming_a_card_to_draw_tells_nothing_of_the_stock():
     for card in ("Ah", "9s"):
-        with pytest.raises(InputError, match="only card to draw by name is the top discard"):
+        with pytest.raises(InputError, match="only if it is the top discard"):
             read(f"draw {card}", drawn=False)
-    with pytest.raises(InputError, match="Say which card to draw"):
-        read("draw a card", drawn=False)
 
 
-@for_both_games
-def test_every_moves_own_text_means_itself_also_as_a_sentence(rules):
-    game = Game(rules, 0)
+@pytest.mark.parametrize("text", ["draw a card", "Draw pile.", "take the top card of the pile", "draw-pile"])
+def test_a_draw_that_could_mean_either_pile_is_refused(text):
+    gin = Game(GinRules(), 0)  # Only the upcard is on offer here.
+    for game in (before_the_draw(), gin):
+        with pytest.raises(InputError, match="Say which card to draw"):
+            game.play(text)
+
+
+@pytest.mark.parametrize("hand", ["3h 7h Kc Kd", "3h"])
+def test_a_card_joins_the_meld_that_was_named_or_is_refused(hand):
+    melds = [(1, "4h 5h 6h"), (1, "8h 9h Th")]
+    game = Game.from_position(Rules(deals=2), [hand, 1], melds, "2c", stock="Jh")
+    game.play("draw stock")
+    with pytest.raises(InputError, match="3h cannot go on 8h 9h Th: it would join 4h 5h 6h"):
+        game.play("add 3h to 8h 9h Th")
+    game.play("add Jh to 9h")
+    if "7h" in hand:
+        with pytest.raises(InputError, match="7h cannot go on 8h 9h Th Jh: it would join 4h 5h 6h"):
+            game.play("add 7h to 8h")
+    game.play("add 3h to 4h 5h 6h")
+    assert [move.text for move in game.history(0)[1:]] == ["layoff Jh run", "layoff 3h run"]
+
+
+def reworded(action, choose):
+    """The move with a random opening, way to write each card, separator, case and ending."""
+    cards = [
+        choose([card, card[0] + "♣♦♥♠"[card.suit], card.replace("T", "10")]) if card != JOKER else "the joker"
+        for card in action.cards
+    ]
+    between = choose(
+        [" ", ", ", "-", "\N{EN DASH}", " \N{EM DASH} ", "/", "; ", " + ", "\N{FULLWIDTH COMMA}"]
+    )
+    words = f"{action.verb}{choose([' ', ': '])}{between.join(cards)} {action.place}".strip()
+    before, after = choose([("", ""), ("**", "**"), ("<", ">"), ("«", "»"), ("_", "_"), ("{", "}")])
+    opening, ending = choose(["", "I will ", "I'll ", "Final answer: "]), choose([*".;!?…。", "", "\u200b"])
+    return choose([str, str.title, str.upper])(f"{opening}{before}{words}{after}{ending}")
+
+
+@pytest.mark.parametrize("rules", [Rules(), GinRules(), ManipulationRules()], ids=lambda rules: rules.game)
+def test_every_rewording_of_every_move_reads_as_that_move(rules):
+    game, choose = Game(rules, 0), random.Random(0).choice
     for number, action in enumerate(game.actions):
-        assert read_move(episode_of(game), f"I {str(action).title()}.") == number
+        for text in (f"I will {action}.", *(reworded(action, choose) for _ in range(3))):
+            assert read_move(episode_of(game), text) == number, text
+
+
+def test_as_is_a_word_before_a_card_and_else_the_ace_of_spades():
+    game = Game(ManipulationRules(), 0)
+    for text in ("I will name As.", "name it as As", "call the joker As", "name it as the ace of spades"):
+        assert game.describe(read_move(episode_of(game), text)) == "name As"
 
 
 def test_a_game_an_agent_and_a_person_are_read_alike_and_a_saved_game_strictly():
@@ -131,6 +179,19 @@ def test_a_prompt_holds_the_seats_view_its_moves_and_what_it_may_do():
         render_prompt("game")
 
 
+@pytest.mark.parametrize("history", [False, True])
+def test_a_prompt_says_when_the_moves_so_far_were_not_recorded(history):
+    batch = Batch(size=1, history=history)
+    assert "so far:\nNone" in render_prompt(batch.game(0))
+    for _ in range(5):
+        batch.step(batch.sample())
+    game = batch.game(0)
+    for _ in range(2):
+        assert "so far:\nNone" not in render_prompt(game)
+        assert ("not recorded" in render_prompt(game)) != history
+        game.play(game.legal_actions()[0])
+
+
 def test_a_prompt_lists_every_move_of_this_hand_and_none_of_the_one_before():
     game = Game(Rules(deals=2, max_turns=40), 0)
     for _ in range(80 + 61):
@@ -142,6 +203,8 @@ def test_a_prompt_lists_every_move_of_this_hand_and_none_of_the_one_before():
 @pytest.mark.parametrize("rules", [Rules(target_score=50), GinRules(target_score=50)], ids=["rummy", "gin"])
 def test_every_option_changes_the_rules_in_a_prompt(rules):
     others = {"players": 3, "recycle": "turn", "deals": 7, "knock_limit": 3}
+    others |= {"ranks": 9, "suits": 3, "hand_size": 5}
+    rules_in_words = spec_of(rules).words.rules_in_words
     for field in fields(rules):
         if (rules.game, field.name) != ("gin", "players"):
             value = getattr(rules, field.name)

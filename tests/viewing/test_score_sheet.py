@@ -10,6 +10,8 @@ from rummy_env.render._sheet import house_rules, sheet_of
 from tables_to_show import gin_knock, worked_out
 
 MATCHES = [
+    Rules(ranks=6, suits=3, hand_size=4, deals=3),
+    GinRules(ranks=9, suits=3, hand_size=7, deals=3),
     *(Rules(players=players, deals=4) for players in range(2, 7)),
     Rules(players=3, ace_high=True, must_discard=True, one_meld_per_turn=True, target_score=150),
     Rules(meld_before_layoff=True, recycle="turn", deals=6, max_turns=20),
@@ -134,7 +136,7 @@ def test_hollywood_explains_why_both_totals_rise():
         (0, 75, "25 \u00d7 3 for 3 hands won in game 1"),
         (1, 50, "25 \u00d7 2 for 2 hands won in game 1"),
     ]
-    assert row.scoring.games == [("Game 1, closed", [109, 27]), ("Game 2", [77, 16]), ("Game 3", [74, 0])]
+    assert row.standings == [("Game 1, closed", [109, 27]), ("Game 2", [77, 16]), ("Game 3", [74, 0])]
 
 
 def test_a_record_that_starts_in_a_match_brings_its_totals_forward():

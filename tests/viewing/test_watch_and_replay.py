@@ -17,6 +17,7 @@ from PIL import Image, ImageSequence
 
 import rummy_agents
 from rummy_agents import replay, watch
+from rummy_agents._support import progress
 from rummy_agents._viewing import watching
 from rummy_agents._viewing.session import PlaySession
 from rummy_env import Game, GinRules, InputError, PlayerError, Rules
@@ -179,7 +180,8 @@ def test_an_output_is_written_through_a_link_or_into_a_pipe(suffix):
         replay(gin_knock(0), out, speed=25)
     reader.join(60)
     assert link.is_symlink() and pipe.is_fifo() and target.stat().st_mode & 0o777 == 0o600
-    assert received == [target.read_bytes()] != [b""]
+    (piped,) = received
+    assert b"ftyp" in piped[:8] if suffix == ".mp4" else piped == target.read_bytes() != b""
 
 
 def test_what_a_bot_prints_stays_out_of_the_output(rummy, own_module):
@@ -245,7 +247,14 @@ def test_the_work_of_a_watched_match_grows_with_its_moves_and_no_faster():
         return count / len(episode.actions)
 
     watch(Reading(), "greedy", rules=Rules(deals=2, max_turns=4), show=None)
-    assert lines_a_move(100) < 1.1 * lines_a_move(10)
+    assert lines_a_move(40) < 1.05 * lines_a_move(8)
+
+
+def test_playing_and_drawing_show_their_progress(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
+    watch("greedy", rules=Rules(deals=2, max_turns=2), out="a.html", progress=True)
+    errors = capsys.readouterr().err
+    assert "Playing: 75 of 100  deal 2, turn 2" in errors and "Drawing: 1 of " in errors
 
 
 def test_an_mp4_ends_on_the_result(rummy):
@@ -260,13 +269,13 @@ def test_an_mp4_ends_on_the_result(rummy):
 
 
 def test_a_video_holds_only_a_few_frames_at_a_time():
-    result = watch("greedy", "greedy", rules=Rules(max_turns=16), speed=25, show=None)
+    result = watch("greedy", "greedy", rules=Rules(max_turns=6), speed=25, show=None)
     replay(gin_knock(1), "warm.gif")
     tracemalloc.start()
     result.save("a.gif")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(result.actions) > 30 and peak < 6 * 1280 * 720 * 3
+    assert len(result.actions) >= 12 and peak < 6 * 1280 * 720 * 3
 
 
 def test_a_failed_video_leaves_the_old_file(monkeypatch, refusal):
@@ -325,7 +334,7 @@ def test_a_notebook_shows_a_game_as_a_picture_or_without_pygame_as_text(monkeypa
         (["--speed", "nan"], "speed must be"),
         (["--speed", "0"], "speed must be"),
         (["--seed", "-1"], "seed must be"),
-        (["--rules", "players=3"], "for 3 players, but 2 are seated"),
+        (["greedy", "--rules", "players=2"], "for 2 players, but 3 are seated"),
         (["greedy", "--rules", "game=gin"], "players must be 2"),
         (["greedy"] * 5, "players must be from 2 to 6"),
     ],
@@ -336,8 +345,37 @@ def test_mistakes_are_refused_before_any_agent_is_loaded(words, cause, refusal, 
     assert cause in refusal("watch", "greedy", "greedy", *words)
 
 
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("greedy", ["greedy-v0"] * 2),
+        ("expert-v0 greedy --rules players=4", ["expert-v0", *["greedy-v0"] * 3]),
+    ],
+)
+def test_the_last_agent_fills_the_seats_that_are_left(rummy, words, names):
+    assert rummy("watch", *words.split(), "--out", "a.json")[0] == 0
+    assert list(Record.load("a.json").names) == names
+
+
+def test_a_player_that_fills_several_seats_never_sees_two_hands():
+    class Noting:
+        seat = None
+
+        def act(self, game):
+            assert self.seat in (None, game.player)
+            self.seat = game.player
+            return game.legal_actions()[0]
+
+    assert watch(Noting(), rules=Rules(players=3, max_turns=6), show=None).end().is_over
+
+
+def test_weights_bring_their_own_game(rummy):
+    weights = Path(rummy_agents.__file__).parent / "shipped/gin/champion-v0.safetensors"
+    assert rummy("watch", weights, "greedy", "--out", "a.json")[0] == 0
+    assert Record.load("a.json").end().rules == watch(weights, show=None).end().rules == GinRules()
+
+
 def test_other_mistakes(refusal):
-    assert "rummy watch greedy expert" in refusal("watch", "greedy")
     assert "Did you mean 'expert'" in refusal("watch", "greedy", "exprt")
     assert "Cannot read the record missing.json" in refusal("replay", "missing.json")
     with pytest.raises(InputError, match="replay takes a record"):

@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rummy_agents._support.figures import colour, label, save_figure
-
-Rows = list[dict[str, Any]]
+from rummy_agents._support.text_tables import Rows
 
 _MOST_WITH_FIGURES = 14  # With more agents, a cell has only its colour.
 

@@ -8,11 +8,18 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from rummy_agents._benchmarking import tasks
-from rummy_agents._benchmarking.tasks import Task, final_score
-from rummy_env._support.checks import one_of, require, shown
+from rummy_agents._benchmarking.scores import final_score
+from rummy_agents._benchmarking.self_play.judging import untrained_score
+from rummy_agents._benchmarking.tasks import SelfPlayTask, Task
+from rummy_env._support.checks import one_of, require, short_repr
 
-SUITES = MappingProxyType({"small-v0": ("rummy-four-small-v0", "rummy-match-small-v0", "gin-small-v0")})
-ANCHORS = ("random-v0", "expert-v0")  # Their scores become 0 and 1.
+SUITES = MappingProxyType(
+    {
+        "small-v0": ("rummy-four-small-v0", "rummy-match-small-v0", "gin-small-v0"),
+        "self-play-v0": ("rummy-tiny-v0", "rummy-self-play-v0", "gin-self-play-v0"),
+    }
+)
+ANCHORS = ("random-v0", "expert-v0")  # Against bots, their scores become 0 and 1.
 
 
 def _spelled(names: Any) -> str | list[str]:
@@ -22,7 +29,12 @@ def _spelled(names: Any) -> str | list[str]:
     require(names, "the list of tasks is empty")
     names = [one_of("task", name, known) for name in names]
     found = [task.name for task in tasks_named(names)]
-    require(len(set(found)) == len(found), f"a task comes twice in {shown(names)}")
+    require(len(set(found)) == len(found), f"a task is listed twice in {short_repr(names)}")
+    kinds = {task.is_self_play for task in tasks_named(names)}
+    require(
+        len(kinds) == 1,
+        "self-play tasks cannot be listed with tasks against bots: their scores differ in kind",
+    )
     return names if len(names) > 1 else names[0]
 
 
@@ -46,7 +58,9 @@ def title_of(names: str | list[str]) -> str:
 
 @cache
 def anchor_scores(task: Task) -> tuple[float, float]:
-    """What the two fixed agents score on the task's own deals."""
+    """The scores that become 0 and 1. In self-play, those of an equilibrium and of random play."""
+    if isinstance(task, SelfPlayTask):
+        return 0.0, getattr(untrained_score(ANCHORS[0], task, task.deals), task.metric)
     low, high = (getattr(final_score(agent, task), task.metric) for agent in ANCHORS)
     require(low < high, f"{task.name} cannot be normalised: {ANCHORS[1]} does not beat {ANCHORS[0]} there")
     return low, high

@@ -1,32 +1,64 @@
 """Named tasks. A released task never changes: any change gets a new name."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import MappingProxyType
+from typing import NamedTuple
 
-from rummy_agents._evaluation.duel import Duel, Evaluation, run_duel
 from rummy_agents._players.agent import AgentLike
 from rummy_env._support.checks import one_of
-from rummy_env._support.files import PathLike
 from rummy_env.rules import BaseRules, GinRules, ManipulationRules, Rules
+
+
+class Exploiter(NamedTuple):
+    """The attack on a self-play task's player: PPO, from the weights of a shipped agent."""
+
+    start: str
+    steps: int
 
 
 @dataclass(frozen=True)
 class Task:
-    """What a learner trains on, for how long, and how it is scored."""
+    """What a learner trains on, for how long, and how it is scored. A self-play task has no `opponents`."""
 
     name: str
     rules: BaseRules
     reward: str
     opponents: tuple[AgentLike, ...]  # One is drawn for each other seat, in training and in evaluation alike.
-    steps: int  # The budget, in decisions of the learner.
+    steps: int  # The budget, in decisions of the learner. In self-play it has every seat.
     deals: int  # Evaluation plays each of these deals, or matches, from every seat.
+
+    curve_points = 10
+
+    @property
+    def is_self_play(self) -> bool:
+        """Whether the learner has every seat."""
+        return isinstance(self, SelfPlayTask)
+
+    @property
+    def sign(self) -> int:
+        """1 where a higher score is better, and -1 where a lower one is."""
+        return -1 if self.is_self_play else 1
 
     @property
     def metric(self) -> str:
-        """The field of an `Evaluation` that is the task's score."""
+        """The field of `evaluate_task`'s result that is the task's score."""
         return "points_per_hand" if self.reward == "points" else "match_win_rate"
 
 
+@dataclass(frozen=True)
+class SelfPlayTask(Task):
+    """Its score is what its `exploiter` nets, or if it has none, the exact exploitability."""
+
+    exploiter: Exploiter | None = None
+    curve_points: int = 10
+
+    @property
+    def metric(self) -> str:
+        return "exploiter_points" if self.exploiter else "exploitability"
+
+
+_TINY = Rules(ranks=4, suits=3, hand_size=3, max_turns=3)
+_EXPLOITER = Exploiter("champion-v1", 500_000)
 _TASKS = (
     Task("rummy-random-v0", Rules(), "points", ("random-v0",), 100_000, 2_000),
     Task("rummy-greedy-v0", Rules(), "points", ("greedy-v0",), 500_000, 10_000),
@@ -40,6 +72,10 @@ _TASKS = (
     Task("rummy-match-small-v0", Rules(target_score=50), "win", ("greedy-v0",), 200_000, 500),
     Task("gin-small-v0", GinRules(), "points", ("greedy-v0",), 200_000, 2_000),
     Task("manipulation-greedy-v0", ManipulationRules(), "points", ("greedy-v0",), 500_000, 5_000),
+    Task("manipulation-expert-v0", ManipulationRules(), "points", ("expert-v1",), 100_000, 500),
+    SelfPlayTask("rummy-tiny-v0", _TINY, "points", (), 1_000_000, 0),
+    SelfPlayTask("rummy-self-play-v0", Rules(), "points", (), 2_000_000, 5_000, _EXPLOITER),
+    SelfPlayTask("gin-self-play-v0", GinRules(), "points", (), 2_000_000, 5_000, _EXPLOITER),
 )
 TASKS = MappingProxyType({task.name: task for task in _TASKS})
 
@@ -47,15 +83,3 @@ TASKS = MappingProxyType({task.name: task for task in _TASKS})
 def task_named(name: str) -> Task:
     """Only the full name will do, so that a command means the same after a new version comes."""
     return TASKS[one_of("task", name, TASKS)]
-
-
-def final_score(
-    agent: AgentLike, task: Task, sample: bool = False, rows: PathLike | None = None, progress: bool = False
-) -> Evaluation:
-    duel = Duel(agent, task.opponents, task.rules, 0, sample, f"task {task.name}", sample_opponents=False)
-    return replace(run_duel(duel, task.deals, rows, progress), task=task.name)
-
-
-def interim_score(agent: AgentLike, task: Task, deals: int) -> Evaluation:
-    """On other deals than the final score's, so that watching a curve gives nothing away."""
-    return Duel(agent, task.opponents, task.rules, 0, purpose=f"curve {task.name}").finish(deals)

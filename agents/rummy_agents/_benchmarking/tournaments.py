@@ -1,32 +1,34 @@
 """`tournament`: all against all, on the same duplicate deals."""
 
+from __future__ import annotations
+
 import json
 import math
-import os
-from collections.abc import Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import accumulate, combinations, permutations
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rummy_agents._benchmarking.finished_pairs import FINISHED, save_pair, stored_pairs
+from rummy_agents._benchmarking.meetings import Meetings, Terms, spec_text
 from rummy_agents._benchmarking.ratings import rate
-from rummy_agents._evaluation.duel import MAX_DEALS, Duel
-from rummy_agents._players.agent import Agent, AgentLike
-from rummy_agents._players.loading import describe, encoding_name, resolve
-from rummy_agents._support.clock import Clock, OvertimeError, checked_seconds, running_clock
+from rummy_agents._evaluation.duel import MAX_DEALS
+from rummy_agents._jobs.pool import checked_limit
+from rummy_agents._jobs.record import changed
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.loading import resolve, rules_or_own
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.folders import claimed
-from rummy_agents._support.progress import progress_bar
-from rummy_agents._support.salvage import keeping
+from rummy_agents._support.salvage import attach_partial_result
 from rummy_agents._support.text_tables import TextTable, aligned, html_table
-from rummy_env._games import rules_or_default, spec_of
-from rummy_env._players import PlayerError
-from rummy_env._support.checks import InputError, require, require_extra, unknown, whole_number
-from rummy_env._support.files import PathLike, readable, write_atomically
-from rummy_env._support.seeds import derive_seed
+from rummy_env._support.checks import flag, require, require_extra, unknown, whole_number
+from rummy_env._support.files import PathLike, write_atomically
+from rummy_env.games import spec_of
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/tournament"
@@ -36,12 +38,11 @@ MAX_AGENTS = 64
 _CROSS_TABLE = "Net points a hand for the row against the column, with 95% margins"
 _TOO_MANY = "The cross table is too wide to print: --out and --json have every pair"
 _WIDEST = 140  # Characters.
-_GROUPS = 100  # Deals are summed in this many groups, so memory does not grow with their number.
 
 
 @dataclass(frozen=True)
 class Tournament:
-    """Each list holds tidy rows, which `pandas.DataFrame` takes as they are."""
+    """The result of `tournament`. `pandas.DataFrame` takes each list of rows as it is."""
 
     environment: str
     rules: dict[str, Any]
@@ -52,6 +53,7 @@ class Tournament:
     failures: Sequence[dict[str, str]] = ()  # Each `agent` that dropped out, and the `cause`.
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as a dictionary that `json` can write."""
         return {"format": FORMAT, "version": VERSION, **vars(self), "failures": list(self.failures)}
 
     def __str__(self) -> str:
@@ -109,129 +111,93 @@ def tournament(
 ) -> Tournament:
     """Play every agent against every other, and rate them. Ratings are relative to the first agent.
 
-    `agents` are specs or live players, in a list or by name. `fewer` gives a slow agent, by its name or
-    spec, a smaller number of deals. `out` is a new folder for CSV, JSON and a picture.
-    An agent that fails, or whose own code takes over `move_limit` seconds for an answer, drops out.
-    Its `PlayerError` is raised at the end, with all the rest as its `result`.
+    - `agents` are specs or live players, in a list or by name.
+    - `fewer` maps the name or spec of a slow agent to a smaller number of deals.
+    - `out` is a new folder for CSV, JSON and a picture, or that of a stopped tournament to continue.
+    - `move_limit` is the seconds that an agent's own code has for an answer.
+
+    An agent that fails drops out. Its `PlayerError` is raised at the end, with the rest as its `result`.
     """
-    rules, seed = rules_or_default(rules), whole_number("seed", seed, 0)
-    with running_clock(move_limit := checked_seconds("move_limit", move_limit)) as clock:
-        players = _entrants(agents, rules, seed, sample, clock)
-    limits = dict.fromkeys(players, whole_number("deals", deals, 2, MAX_DEALS))
+    listed = isinstance(agents, list | tuple | Mapping) and 2 <= len(agents) <= MAX_AGENTS
+    require(listed, f"A tournament takes from 2 to {MAX_AGENTS} agents")
+    rules = rules_or_own(rules, agents.values() if isinstance(agents, Mapping) else agents)
+    seed = whole_number("seed", seed, 0)
+    named, move_limit = _named(agents, rules), checked_limit("move_limit", move_limit)
+    limits = dict.fromkeys(named, whole_number("deals", deals, 2, MAX_DEALS))
     for name, limit in (fewer or {}).items():
-        if (name := readable(str(name))) not in players:
-            raise unknown("agent", name, players)
+        if (name := str(name)) not in named:
+            raise unknown("agent", name, named)
         limits[name] = whole_number(f"the deals of {name}", limit, 2, deals)
-    if out is not None:
+    if folder := None if out is None else Path(out).absolute():
         require_extra("train", "A tournament's picture", "matplotlib")
-    with nullcontext() if out is None else claimed(Path(out)):
-        meetings = _Meetings(players, limits, rules, seed)
+    meetings = Meetings(terms := Terms(named, limits, rules, seed, flag("sample", sample), folder))
+    with nullcontext() if out is None else claimed(Path(out), partial(stored_pairs, terms=terms)):
+        meetings.pairs |= stored_pairs(folder, terms) if folder else {}
         try:
-            with running_clock(move_limit) as clock:
-                meetings.play(clock, progress)
-        except KeyboardInterrupt:
-            with keeping(meetings.result()):
+            meetings.play(move_limit, progress, partial(save_pair, terms))
+        except KeyboardInterrupt as stop:
+            with attach_partial_result(result := _result(meetings)):
+                if result and folder:
+                    _write_pairs(result, folder)
+                    stop.add_note("Finished pairs are kept, and the same command does the rest")
                 raise
-        with keeping(result := meetings.result()):
-            if result and out is not None:
-                _write(result, Path(out))
+        files = changed({use for pair in meetings.pairs.values() for use in pair.uses}, only_sure=True)
+        require(not files, f"{files} changed while the agents played: give the same command again")
+        with attach_partial_result(result := _result(meetings)):
+            if result and folder:
+                _write(result, folder)
             if meetings.errors:
                 first, *others = meetings.errors.values()
                 for error in others:
                     first.add_note(str(error))
                 raise first
+            if folder:
+                shutil.rmtree(folder / FINISHED, ignore_errors=True)
     assert result
     return result
 
 
-def _entrants(agents: Any, rules: BaseRules, seed: int, sample: bool, clock: Clock) -> dict[str, Agent]:
-    listed = isinstance(agents, list | tuple | Mapping) and 2 <= len(agents) <= MAX_AGENTS
-    require(listed, f"A tournament takes from 2 to {MAX_AGENTS} agents")
-    players: dict[str, Agent] = {}
+def _named(agents: Any, rules: BaseRules) -> dict[str, AgentLike]:
+    named: dict[str, AgentLike] = {}
     for given, agent in agents.items() if isinstance(agents, Mapping) else ((None, one) for one in agents):
-        try:
-            player = clock.call(resolve, agent, rules, derive_seed(seed, f"entrant {len(players)}"), sample)
-        except OvertimeError as overtime:
-            raise InputError(f"Loading {given or agent} {overtime}") from overtime
-        name = readable(
-            str(given or (os.fspath(agent) if isinstance(agent, str | os.PathLike) else player.name))
-        )
-        while name in players:
+        name = str(given or spec_text(agent) or resolve(agent, rules).name)
+        while name in named:
             name += "'"
-        players[name] = player
-    return players
+        named[name] = agent
+    return named
 
 
-class _Meetings:
-    """Each pair's duel. An agent that fails drops out, and the others play on."""
+def _result(meetings: Meetings) -> Tournament | None:
+    terms, rows = meetings.terms, []
+    for row in (meetings.pairs[names].row for names in meetings.order if names in meetings.pairs):
+        rows += [row, _from_the_other_side(row)] if terms.rules.players == 2 else [row]
+    if not rows:
+        return None
+    ratings = _ratings(meetings)
+    anchor = (ratings or rows)[0]["agent"]
+    ratings.sort(key=lambda row: -row["rating"])
+    failures = [{"agent": name, "cause": str(error)} for name, error in meetings.errors.items()]
+    environment = spec_of(terms.rules).version
+    return Tournament(environment, terms.rules.to_dict(), terms.seed, anchor, ratings, rows, failures)
 
-    def __init__(
-        self, players: dict[str, Agent], limits: dict[str, int], rules: BaseRules, seed: int
-    ) -> None:
-        self._players, self._limits, self._rules, self._seed = players, limits, rules, seed
-        self._pairs: list[dict[str, Any]] = []
-        self._taken: dict[tuple[str, str], Any] = {}  # For each group of deals, what each of the two won.
-        self.errors: dict[str, PlayerError] = {}
 
-    def play(self, clock: Clock, progress: bool) -> None:
-        meetings = (combinations if self._rules.players == 2 else permutations)(self._players, 2)
-        sizes = {(one, other): min(self._limits[one], self._limits[other]) for one, other in meetings}
-        with progress_bar("Playing", sum(sizes.values()), progress) as show:
-            for ((one, other), size), before in zip(
-                sizes.items(), accumulate([0, *sizes.values()]), strict=False
-            ):
-                if one not in self.errors and other not in self.errors:
-                    for done in self._meet(one, other, size, clock):
-                        show(before + done, f"{one} against {other}")
-
-    def result(self) -> Tournament | None:
-        if not self._pairs:
-            return None
-        ratings = self._ratings()
-        anchor = (ratings or self._pairs)[0]["agent"]
-        ratings.sort(key=lambda row: -row["rating"])
-        failures = [{"agent": name, "cause": str(error)} for name, error in self.errors.items()]
-        rules = self._rules
-        return Tournament(
-            spec_of(rules).version, rules.to_dict(), self._seed, anchor, ratings, self._pairs, failures
-        )
-
-    def _meet(self, one: str, other: str, size: int, clock: Clock) -> Iterator[int]:
-        duel = Duel(self._players[one], self._players[other], self._rules, self._seed, clock=clock)
-        taken = np.zeros((min(size, _GROUPS), 2))
-        try:
-            for played in duel.play(size):
-                np.add.at(
-                    taken, played.deal % _GROUPS, np.c_[played.points_won, played.points_won - played.points]
-                )
-                yield int(played.deal[-1]) + 1
-        except PlayerError as error:
-            self.errors[one if duel.is_agents_fault(error) else other] = error
-            return
-        result = duel.result()
-        row = {"agent": one, "opponent": other, "deals": size, "hands": result.hands}
-        row |= {"points_per_hand": result.points_per_hand, "low": result.ci95[0], "high": result.ci95[1]}
-        row |= {"win_rate": result.win_rate, "blocked_rate": result.blocked_rate}
-        self._pairs += [row, _from_the_other_side(row)] if self._rules.players == 2 else [row]
-        self._taken[one, other] = taken
-
-    def _ratings(self) -> list[dict[str, Any]]:
-        """Of the agents that are still in, from their meetings with each other."""
-        counted = {pair: taken for pair, taken in self._taken.items() if not self.errors.keys() & set(pair)}
-        names = [name for name in self._players if any(name in pair for pair in counted)]
-        if not names:
-            return []
-        groups = np.zeros((max(map(len, counted.values())), len(names), len(names)))
-        for pair, taken in counted.items():
-            places = [names.index(name) for name in pair]
-            groups[: len(taken), places, places[::-1]] += taken
-        ratings, margins = (x.tolist() for x in rate(groups, min(self._limits[name] for name in names)))
-        return [
-            {"agent": name, "rating": rating, "low": rating - margin, "high": rating + margin}
-            | {key: describe(self._players[name])[key] for key in ("version", "moves")}
-            | {"encoding": encoding_name(self._players[name])}
-            for name, rating, margin in zip(names, ratings, margins, strict=True)
-        ]
+def _ratings(meetings: Meetings) -> list[dict[str, Any]]:
+    """Of the agents that are still in, from their meetings with each other."""
+    counted = {
+        names: pair for names, pair in meetings.pairs.items() if not meetings.errors.keys() & set(names)
+    }
+    about = {name: known for pair in counted.values() for name, known in pair.about.items()}
+    if not (rated := [name for name in meetings.terms.agents if name in about]):
+        return []
+    groups = np.zeros((max(len(pair.taken) for pair in counted.values()), len(rated), len(rated)))
+    for names, pair in counted.items():
+        places = [rated.index(name) for name in names]
+        groups[: len(pair.taken), places, places[::-1]] += pair.taken
+    ratings, margins = (x.tolist() for x in rate(groups, min(meetings.terms.deals[name] for name in rated)))
+    return [
+        {"agent": name, "rating": rating, "low": rating - margin, "high": rating + margin} | about[name]
+        for name, rating, margin in zip(rated, ratings, margins, strict=True)
+    ]
 
 
 def _from_the_other_side(row: dict[str, Any]) -> dict[str, Any]:
@@ -249,11 +215,18 @@ def _cell(row: dict[str, Any]) -> str:
     return f"{row['points_per_hand']:+.1f} ({(row['high'] - row['low']) / 2:.1f})"
 
 
+def _write_pairs(result: Tournament, folder: Path) -> None:
+    """What an earlier command made of its pairs does not fit these."""
+    for name in ("tournament.json", "ratings.csv", "tournament.png"):
+        (folder / name).unlink(missing_ok=True)
+    write_atomically(folder / "pairs.csv", csv_text(list(result.pairs[0]), result.pairs))
+
+
 def _write(result: Tournament, folder: Path) -> None:
     from rummy_agents._benchmarking.cross_table import draw_tournament
 
+    _write_pairs(result, folder)
     write_atomically(folder / "tournament.json", json.dumps(result.to_dict(), indent=2) + "\n")
-    write_atomically(folder / "pairs.csv", csv_text(list(result.pairs[0]), result.pairs))
     if result.ratings:
         write_atomically(folder / "ratings.csv", csv_text(list(result.ratings[0]), result.ratings))
         rated = {row["agent"] for row in result.ratings}

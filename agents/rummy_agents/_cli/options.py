@@ -10,33 +10,76 @@ from typing import Annotated, Any
 import typer
 
 from rummy_agents._support.yaml import parse_setting
-from rummy_env import InputError, make_rules
-from rummy_env._support.stderr import tell
-from rummy_env.rules import BaseRules, spelled_options
+from rummy_env import InputError
+from rummy_env._support.checks import one_of, printable, require
+from rummy_env.games import GAMES, spelled_options
+from rummy_env.rules import BaseRules
 
+GameOption = Annotated[
+    str | None, typer.Option("--game", metavar="NAME", help=f"The game: one of {', '.join(GAMES)}.")
+]
 RulesOption = Annotated[
     list[str] | None,
-    typer.Option("--rules", metavar="KEY=VALUE", help="An option of the rules; repeat for more."),
+    typer.Option(
+        "--rules", metavar="KEY=VALUE", help="Set an option of the rules, as in players=4. Repeat for more."
+    ),
 ]
 AgentArgument = Annotated[
-    str, typer.Argument(help="A name, run folder, weights file, .zip, module:attribute or file.py:attribute.")
+    str,
+    typer.Argument(
+        help="A name such as expert, a run folder, a weights file, a MaskablePPO .zip, module:attribute, "
+        "file.py:attribute, or a mixture such as '{expert: 3, greedy: 1}'."
+    ),
 ]
-SampleOption = Annotated[bool, typer.Option("--sample", help="Learned agents draw their moves.")]
+SampleOption = Annotated[
+    bool,
+    typer.Option(
+        "--sample",
+        help="Let learned agents sample from their probabilities, instead of taking their best move.",
+    ),
+]
 MoveLimitOption = Annotated[
     float,
-    typer.Option(metavar="SECONDS", help="For an agent's own code to load, and for each answer; or inf."),
+    typer.Option(
+        metavar="SECONDS",
+        help="The time that an agent's code has to load, and to give each answer; inf for no limit.",
+    ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SeedOption = Annotated[
+    int, typer.Option(help="Fixes every random choice. The same seed gives the same result.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
-def parse_rules(settings: Sequence[str] | None, **defaults: Any) -> BaseRules:
+def rule_options(game: str | None, settings: Sequence[str] | None) -> dict[str, Any]:
+    """What `--game` and `--rules` say, as arguments of `make_rules`."""
+    options: dict[str, Any] = {}
     for key, value in map(parse_setting, settings or ()):
-        defaults |= spelled_options({key: value})
-    return make_rules(**defaults)
+        options |= spelled_options({key: value})
+    if game is not None:
+        game, other = one_of("game", game, GAMES), one_of("game", options.get("game", game), GAMES)
+        require(game == other, f"--game {game} and --rules game={other} disagree")
+        options["game"] = game
+    return options
+
+
+def parse_rules(
+    game: str | None, settings: Sequence[str] | None, agents: Sequence[Any] = (), **defaults: Any
+) -> BaseRules:
+    """With no game given, the rules start from those of the agents' weights."""
+    from rummy_agents._players.loading import rules_or_own
+
+    return rules_or_own(None, agents, **defaults | rule_options(game, settings))
 
 
 def print_result(result: Any, as_json: bool) -> None:
-    print(json.dumps(result.to_dict(), indent=2) if as_json else result)
+    text = json.dumps(result.to_dict(), indent=2) if as_json else str(result)
+    print(*map(printable, text.split("\n")), sep="\n")
+
+
+def print_message(text: str) -> None:
+    """One line on standard error. It may quote a user's name, path or exception."""
+    print(printable(" ".join(text.splitlines())), file=sys.stderr)
 
 
 @contextmanager
@@ -49,7 +92,7 @@ def working(as_json: bool = False) -> Iterator[None]:
         if (result := getattr(error, "result", None)) is not None:
             print_result(result, as_json)
         if isinstance(error, KeyboardInterrupt):
-            tell(f"rummy: {with_notes('Stopped', error)}")
+            print_message(f"rummy: {with_notes('Stopped', error)}")
         raise
 
 

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 import rummy_agents
-from rummy_agents._cli.options import JsonOption, print_result, working
-from rummy_env._support.stderr import tell
+from rummy_agents._cli.options import JsonOption, SeedOption, print_message, print_result, working
 from rummy_env.render._saving import checked_output
 
 app = typer.Typer()
@@ -15,10 +14,10 @@ app = typer.Typer()
 
 @app.command()
 def review(
-    record: Annotated[Path, typer.Argument(help="A record, or a saved game.")],
+    record: Annotated[Path, typer.Argument(help="The .json file of a record or a saved game.")],
     reviewer: Annotated[
         str | None,
-        typer.Argument(help="Any agent. By default, the game's strongest."),
+        typer.Argument(help="The agent that judges the moves; by default the game's strongest."),
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Review only this seat's moves.")] = None,
     hand: Annotated[
@@ -27,11 +26,19 @@ def review(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a replay page with the mistakes marked.")
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="List every move where the reviewer differs.")] = False,
+    every: Annotated[
+        bool,
+        typer.Option(
+            "--all", help="List every turn where the reviewer differs, not only the clear mistakes."
+        ),
+    ] = False,
     effort: Annotated[
-        float, typer.Option(help="Scales the time; four times as much halves the noise.")
+        float,
+        typer.Option(
+            help="Multiplies the number of rollouts, from 0.001 to 1,000. Four times as many halve the noise."
+        ),
     ] = 1.0,
-    seed: int = 0,
+    seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Find the clear mistakes in a record, and what each cost in points."""
@@ -46,4 +53,4 @@ def review(
     if out is not None:
         episode.review = result
         episode.save(out)
-        tell(f"Wrote {out}")
+        print_message(f"Wrote {out}")

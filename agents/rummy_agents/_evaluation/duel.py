@@ -1,36 +1,36 @@
 """Evaluation on duplicate deals: each deal is played once from every seat."""
 
-import math
-from collections.abc import Iterator
-from contextlib import nullcontext
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rummy_agents._evaluation.guards import Forfeiting, Timed, innermost
-from rummy_agents._evaluation.results import Deals, Evaluation, Totals, row_writer
+from rummy_agents._evaluation.luck import judge_for
+from rummy_agents._evaluation.playing import DuplicateDeals, Guard
+from rummy_agents._evaluation.results import Deals, Evaluation, Totals
+from rummy_agents._evaluation.rows import RowsFile
 from rummy_agents._evaluation.worst.keeping import WorstPlays
 from rummy_agents._players.agent import AgentLike, AgentPool
-from rummy_agents._players.loading import describe, encoding_name, is_ours, resolve, resolve_opponents
-from rummy_agents._support.clock import Clock
+from rummy_agents._players.loading import describe, is_known_again, resolve, resolve_opponents, rules_or_own
 from rummy_agents._support.folders import claimed
-from rummy_agents._support.generators import seeded_generators
 from rummy_agents._support.progress import progress_bar
-from rummy_agents._support.salvage import keeping
-from rummy_env._games import rules_or_default, spec_of
-from rummy_env._players import Player, PlayerError, as_opponents, as_player, play_episodes
-from rummy_env._support.arrays import Numbers
+from rummy_agents._support.salvage import attach_partial_result
 from rummy_env._support.checks import flag, require, whole_number
 from rummy_env._support.files import PathLike
 from rummy_env._support.seeds import derive_seed, key_of
+from rummy_env.games import spec_of
+from rummy_env.players import Mixture, PlayerError
 from rummy_env.rules import BaseRules
 
 MAX_DEALS = 10**12
 MAX_WORST = 1000
-
-_TABLES_AT_ONCE = 4096
-_TABLES_FOR_OBJECTS = 48  # An object with `act` moves at one table at a time, so progress comes sooner.
+MAX_WORKERS = 1024
 
 
 def curve_figures(result: Evaluation) -> dict[str, float]:
@@ -54,59 +54,86 @@ def evaluate(
     sample: bool = False,
     rows: PathLike | None = None,
     forfeit: bool = False,
+    workers: int = 1,
+    adjust_luck: bool = False,
     worst: int | None = None,
     out: PathLike | None = None,
     progress: bool = False,
 ) -> Evaluation:
-    """Play each of `deals` deals (or matches) once from every seat, with `opponent` in the other seats.
+    """Score `agent` against `opponent`, who takes all other seats. Each deal is played once from every seat.
 
-    Both are specs or live players, and `opponent` may be a weighted list. No training run sees these
-    deals. `rows` is a CSV file to write, with a row for each deal. An illegal move raises `PlayerError`,
-    but with `forfeit`, one of the agent's ends only its own episode, at more than legal play could lose.
-    `worst` writes so many of its worst hands (or matches) to the new folder `out`, with an `index.html`.
+    - `deals` counts matches under match rules. `seed` chooses the deals, and no training run sees them.
+    - `sample` makes learned agents sample their moves.
+    - `rows` is a CSV file to write, with a row for each deal. A stopped evaluation continues from it.
+    - With `forfeit`, the agent loses the episode if it moves illegally. Otherwise `PlayerError` is raised.
+    - `workers` is how many games a player with `act(game)` plays at once.
+    - `adjust_luck` adds a score without the luck of the draws, which has a narrower interval.
+    - `worst` is how many of the agent's worst hands to write to the new folder `out`.
     """
-    deals = whole_number("deals", deals, 1, MAX_DEALS)
-    duel = Duel(agent, opponent, rules_or_default(rules), seed, sample, forfeit=forfeit)
-    return run_duel(duel, deals, rows, progress, worst, out)
+    deals, rules = whole_number("deals", deals, 1, MAX_DEALS), rules_or_own(rules, [agent, opponent])
+    new_duel = partial(
+        Duel, agent, opponent, rules, seed, sample, forfeit=forfeit, workers=workers, adjust_luck=adjust_luck
+    )
+    return run_duel(new_duel, deals, rows, progress, worst, out)
 
 
 def run_duel(
-    duel: "Duel",
+    new_duel: Callable[[], Duel],
     deals: int,
     rows: PathLike | None,
     progress: bool,
     worst: int | None = None,
     out: PathLike | None = None,
+    can_go_on: bool = True,
 ) -> Evaluation:
-    if worst is None or out is None:
-        require(worst is None, "--worst needs --out, the folder to write the hands to")
-        require(out is None, "--out needs --worst, the number of hands to write there")
-        return _score(duel, deals, rows, progress)
-    from rummy_agents._evaluation.worst.folder import write_worst
+    """If it fails or is stopped, the error's `result` is that of the finished deals."""
+    require(worst is None or out is not None, "--worst needs --out, the folder to write the hands to")
+    require(out is None or worst is not None, "--out needs --worst, the number of hands to write there")
+    with ExitStack() as stack:
+        if out is not None:
+            from rummy_agents._evaluation.worst.folder import require_other_name, write_worst
 
-    plays = duel.keep_worst(whole_number("worst", worst, 1, MAX_WORST))
-    with claimed(Path(out)), keeping(result := _score(duel, deals, rows, progress)):
-        write_worst(plays, duel.agents, result, Path(out), progress)
+            worst = whole_number("worst", worst, 1, MAX_WORST)
+            require_other_name(rows, Path(out))
+            stack.enter_context(claimed(Path(out)))
+        file = None if rows is None else stack.enter_context(RowsFile(rows, can_go_on))
+        with file.recording if file else nullcontext():
+            duel = new_duel()
+            plays = duel.keep_worst(worst) if worst else None
+            result = _score(duel, deals, file, progress)
+        if plays and out is not None:
+            with attach_partial_result(result):
+                write_worst(plays, duel.tables.members, result, Path(out), progress)
     return result
 
 
-def _score(duel: "Duel", deals: int, rows: PathLike | None, progress: bool) -> Evaluation:
-    done = 0
+def _score(duel: Duel, deals: int, file: RowsFile | None, progress: bool) -> Evaluation:
+    if file:
+        for played in file.begin(duel.columns, duel.terms()):
+            if duel.tables.worst:
+                raise file.refusal("and their moves were not kept for --worst")
+            if played.deal.max(initial=0) >= deals:
+                raise file.refusal(f"which had more than {deals:,} deals")
+            duel.count(played)
     try:
-        with row_writer(rows, duel.forfeit) as write, progress_bar("Evaluating", deals, progress) as update:
-            for played in duel.play(deals):
-                update(done := done + len(played.deal))
-                write(played)
-    except OSError as error:
-        with keeping(duel.result() if done else None):
-            raise error
+        with progress_bar("Evaluating", deals, progress, duel.finished) as update:
+            for played in duel.play(deals, progress=update):
+                if file:
+                    file.write(played)
+        if file:
+            file.finish()
+    except BaseException as error:
+        if duel.finished and file and file.can_go_on:
+            error.add_note(f"The rows hold {duel.finished:,} of {deals:,} deals: run it again to continue.")
+        with attach_partial_result(duel.result() if duel.finished else None):
+            raise
     return duel.result()
 
 
 class Duel:
     """An agent, its opponents, and the totals of the deals that they have played.
 
-    Each `purpose` has deals of its own, whatever the seed. With a `clock`, the user's code is timed.
+    Each `purpose` has deals of its own, whatever the seed.
     """
 
     def __init__(
@@ -119,113 +146,103 @@ class Duel:
         purpose: str = "eval",
         sample_opponents: bool = True,
         forfeit: bool = False,
-        clock: Clock | None = None,
+        guard: Guard = lambda is_agent: nullcontext(),
+        workers: int = 1,
+        adjust_luck: bool = False,
     ) -> None:
         sample, self.forfeit = flag("sample", sample), flag("forfeit", forfeit)
-        self.rules, self.seed = rules, whole_number("seed", seed, 0)
+        self.rules, self.seed, self._purpose = rules, whole_number("seed", seed, 0), purpose
+        self._workers = whole_number("workers", workers, 1, MAX_WORKERS)
         self._key = key_of(self.seed, purpose)
-        self._agent = resolve(agent, rules, derive_seed(self.seed, "agent"), sample)
         opponent_seed = derive_seed(self.seed, "opponent")
-        self._opponents = resolve_opponents(opponent, rules, opponent_seed, sample and sample_opponents)
-        others, self._pool = as_opponents(self._opponents, rules, None)
-        self._players = [*others, as_player(self._agent, rules)]
-        self.agents = [*(player for player, _ in self._opponents), self._agent]
-        users = [number for number, agent in enumerate(self.agents) if not is_ours(agent)]
-        self._users_players = [self._players[number] for number in users]
-        if forfeit and not is_ours(self._agent):
-            self._players[-1] = Forfeiting(self._players[-1])
-        if clock:
-            for number in users:
-                self._players[number] = Timed(self._players[number], clock)
+        pool = resolve_opponents(opponent, rules, opponent_seed, sample and sample_opponents)
+        self._agent = resolve(agent, rules, derive_seed(self.seed, "agent"), sample)
+        sides = Mixture([(self._agent, 1)]), Mixture(pool)
+        self.agents = [pool[0][0] if len(pool) == 1 else sides[1], self._agent]
+        self.tables = DuplicateDeals(*sides, rules, self._key, self.forfeit, guard)
+        self.tables.judge = judge_for(rules) if flag("adjust_luck", adjust_luck) else None
         self._totals = Totals(rules)
-        self._worst: WorstPlays | None = None
+        self._next = 0  # The first deal that is not finished.
+        self._beyond: set[int] = set()  # Those after it that are.
         self.task: str | None = None  # Its name, for the result.
+
+    @property
+    def finished(self) -> int:
+        return self._totals.points.deals
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of `Deals` that can have anything in them."""
+        tables = self.tables
+        return Deals.columns(forfeits=self.forfeit, retries=tables.counts_retries, luck=bool(tables.judge))
+
+    def terms(self) -> dict[str, Any] | None:
+        """All that a deal's result depends on, beside the user's files. None if a player may be any other."""
+        if not all(map(is_known_again, self.tables.members)):
+            return None
+        opponent, agent = map(describe, self.agents)
+        # An option counts only where it is not the default, so that a new one changes nothing.
+        rules = dict(
+            self.rules.to_dict().items() - type(self.rules)().to_dict().items(), game=self.rules.game
+        )
+        played = {"set of rules": rules, "seed": self.seed, "task": self._purpose}
+        choices = {"choice of forfeit": self.forfeit, "choice of adjust_luck": bool(self.tables.judge)}
+        return {"agent": agent, "opponent": opponent, **played, **choices}
 
     def keep_worst(self, count: int) -> WorstPlays:
         """From here on."""
-        self._worst = WorstPlays(count, self.rules, self._key, self._players)
-        self._players = self._worst.players
-        return self._worst
+        self.tables.worst = WorstPlays(count, self.rules, self._key, self.tables.members)
+        return self.tables.worst
 
-    def play(self, deals: int, seat: int | None = None) -> Iterator[Deals]:
-        """Play deals 0 to `deals` - 1, some at a time. With a `seat`, the agent plays only from that one."""
+    def play(
+        self, deals: int, seat: int | None = None, progress: Callable[[int], None] = lambda finished: None
+    ) -> Iterator[Deals]:
+        """Play those of deals 0 to `deals` - 1 that are not counted yet, some at a time.
+
+        With a `seat`, the agent plays only from that one. `progress` is called several times a second.
+        """
         seats = np.arange(self.rules.players) if seat is None else np.array([seat])
-        one_by_one = any(map(_takes_games, self._players))
-        stride = (_TABLES_FOR_OBJECTS if one_by_one else _TABLES_AT_ONCE) // self.rules.players
-        draws = np.random.default_rng(self._key % 2**64)
-        for start in range(0, deals, stride):
-            with seeded_generators(self._key + start) if self._users_players else nullcontext():
-                played = self._play(np.arange(start, min(start + stride, deals)), seats, draws)
-            self._totals.add(played)
+        numbers = filterfalse(self._beyond.copy().__contains__, range(self._next, deals))
+        if self.tables.is_game_by_game:
+            workers = max(1, min(self._workers, (deals - self.finished) * len(seats)))
+            parts = self.tables.game_by_game(numbers, seats, workers)
+        else:
+            parts = self.tables.in_batches(numbers, seats, lambda more: progress(self.finished + more))
+        for played in parts:
+            self.count(played)
             yield played
+            progress(self.finished)
+
+    def count(self, played: Deals) -> None:
+        self._totals.add(played)
+        self._beyond.update(played.deal.tolist())
+        while self._next in self._beyond:
+            self._beyond.remove(self._next)
+            self._next += 1
 
     def finish(self, deals: int) -> Evaluation:
         for _ in self.play(deals):
             pass
         return self.result()
 
-    def points_a_hand(self, deals: int) -> Any:
-        """Play, and give a figure for each deal whose mean is the points a hand, for paired comparisons."""
-        rows = [(played.points, played.hands) for played in self.play(deals)]
-        points, hands = np.concatenate(rows, axis=1)
-        mean = self._totals.points.value
-        return mean + (points - mean * hands) / hands.mean()
-
     def result(self) -> Evaluation:
-        pool = [{**describe(player), "weight": weight} for player, weight in self._opponents]
-        several = {"name": ", ".join(entry["name"] for entry in pool), "pool": pool}
+        opponent, agent = map(describe, self.agents)
+        judge, adjusted = self.tables.judge, self._totals.without_luck.ratio()
         return Evaluation(
-            describe(self._agent),
-            describe(self._opponents[0][0]) if len(pool) == 1 else several,
+            agent,
+            opponent,
             spec_of(self.rules).version,
             self.rules.to_dict(),
             self.seed,
             **self._totals.figures(),
             task=self.task,
-            encoding=encoding_name(self._agent),
+            encoding=self._agent.encoding,
             forfeits=self._totals.forfeits if self.forfeit else None,
+            retries=self._totals.retries if self.tables.counts_retries else None,
+            luck_adjusted=adjusted.value if judge else None,
+            luck_adjusted_ci95=adjusted.ci95 if judge else None,
+            luck_judge=judge.name if judge else None,
         )
 
     def is_agents_fault(self, error: PlayerError) -> bool:
-        return error._player is innermost(self._players[-1])
-
-    def _waves(self, rows: Numbers, plays: int) -> list[Numbers]:
-        """The tables that are in play together.
-
-        The user's code never has two plays of one deal under way, which would show it its opponent's hand.
-        An object with `act` is told of no table, so it gets one game at a time.
-        """
-        if any(map(_takes_games, self._users_players)):
-            return list(rows[:, None])
-        return list(rows.reshape(-1, plays).T.copy()) if self._users_players else [rows]
-
-    def _play(self, numbers: Numbers, own_seats: Numbers, draws: np.random.Generator) -> Deals:
-        players, plays = self.rules.players, len(own_seats)
-        rows, seats = np.arange(len(numbers) * plays), np.tile(own_seats, len(numbers))
-        occupants = np.searchsorted(self._pool.thresholds, draws.random((len(numbers), players)), "right")
-        occupants = occupants.repeat(plays, axis=0)
-        occupants[rows, seats] = len(self._players) - 1
-        deals, waves = numbers.repeat(plays), self._waves(rows, plays)
-        tables = play_episodes(self.rules, self._players, occupants, self._key, deals, waves)
-        scores = tables["scores"][:, :players]
-        leads = scores == scores.max(axis=1, keepdims=True)
-        forfeited = ~tables["hand_over"]
-        net = tables["net"][rows, seats] - forfeited * math.ceil(
-            spec_of(self.rules).forfeit_points(self.rules)
-        )
-        if self._worst:
-            self._worst.consider(net, deals, seats, occupants, tables["moves"])
-        by_table = (
-            tables["hands_played"] + forfeited,
-            net,
-            net.clip(0),
-            tables["hands_won"][rows, seats],
-            tables["hands_blocked"],
-            (leads[rows, seats] & ~forfeited) / leads.sum(axis=1),
-            forfeited,
-        )
-        return Deals(numbers, *(column.reshape(-1, plays).sum(axis=1) for column in by_table))
-
-
-def _takes_games(player: Player) -> bool:
-    return hasattr(innermost(player), "actor")
+        return error in self.tables.agents_errors

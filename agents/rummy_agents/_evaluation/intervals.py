@@ -1,16 +1,12 @@
-"""Intervals: over deals from running sums, so that memory does not grow with them, and over runs."""
+"""Intervals over deals, from running sums, so that memory does not grow with the deals."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 Interval = tuple[float, float]
-
-_RESAMPLES = 10_000
-_Z95 = 1.96
 
 
 class Ratio:
@@ -43,12 +39,52 @@ class Ratio:
         if self.deals < 2:
             return self._limits
         margin = t95(self.deals) * self._standard_error()
-        return max(self.value - margin, self._limits[0]), min(self.value + margin, self._limits[1])
+        # A score without luck may itself lie beyond the limits.
+        lowest, highest = min(self._limits[0], self.value), max(self._limits[1], self.value)
+        return max(self.value - margin, lowest), min(self.value + margin, highest)
 
     def _standard_error(self) -> float:
         residual = np.array([1, -self.value])
         variance = max(residual @ self._products @ residual, 0) / (self.deals - 1)
         return float(math.sqrt(variance * self.deals) / self._sums[1])
+
+
+class RatioWithoutLuck:
+    """A `Ratio` whose numerators lose their luck, which averages 0, times a weight from 0 to 1.
+
+    A weak player makes less of its luck than a strong one, so the weight is fitted. The even deals get
+    the weight that fits the odd ones, and the other way round: a deal's own weight would add a bias.
+    """
+
+    def __init__(self, lowest: float, highest: float) -> None:
+        self._limits = lowest, highest
+        self._products = np.zeros(
+            (2, 4, 4)
+        )  # For each half, of 1, the numerator, the denominator and the luck.
+
+    def add(self, deals: Any, numerators: Any, denominators: Any, luck: Any) -> None:
+        rows = np.array(np.broadcast_arrays(1, numerators, denominators, luck), np.float64)
+        for half in (0, 1):
+            own = rows[:, deals % 2 == half]
+            self._products[half] += own @ own.T
+
+    def ratio(self) -> Ratio:
+        ratio = Ratio(*self._limits)
+        for own, other in zip(self._products, self._products[::-1], strict=True):
+            to_pair = np.array([[0, 1, 0, -_fitted_weight(other)], [0, 0, 1, 0]])
+            ratio.deals += round(own[0, 0])
+            ratio._sums += to_pair @ own[0]
+            ratio._products += to_pair @ own @ to_pair.T
+        return ratio
+
+
+def _fitted_weight(products: Any) -> float:
+    """The slope of the numerator on the luck, by least squares. Too few deals give 1."""
+    count, numerator, _, luck = products[0]
+    variance = count * products[3, 3] - luck**2
+    return (
+        float(np.clip((count * products[1, 3] - numerator * luck) / variance, 0, 1)) if variance > 0 else 1.0
+    )
 
 
 class Share(Ratio):
@@ -73,33 +109,3 @@ class Share(Ratio):
 def t95(samples: int) -> float:
     """How many standard errors a 95% interval reaches to each side."""
     return float(stdtrit(samples - 1, 0.975))
-
-
-def mean_interval(scores: Sequence[float]) -> Interval | None:
-    """A 95% interval for the mean of a few runs: the symmetric bootstrap, widened. One run gives none.
-
-    Left as it is, it would cover about 85% with five runs. Resamples spread too little, by the root of
-    (n - 1) / n, and know nothing of Student's t. The widening undoes both, and fades as runs are added.
-    """
-    values, runs = np.sort(np.asarray(scores, np.float64)), len(scores)
-    if runs < 2:
-        return None
-    random = np.random.default_rng(0)  # It draws in parts, so that memory does not grow with the runs.
-    means = np.ravel([random.choice(values, (100, runs)).mean(axis=1) for _ in range(_RESAMPLES // 100)])
-    widening, mean = t95(runs) / _Z95 * math.sqrt(runs / (runs - 1)), values.mean()
-    margin = widening * np.quantile(abs(means - mean), 0.95)
-    return float(mean - margin), float(mean + margin)
-
-
-def chance_of_improvement(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, Interval]:
-    """The chance that a run of ours beats a run of theirs, a tie counting half, and its 95% interval.
-
-    The interval holds each chance from which the one seen is within 1.96 standard errors. A bootstrap
-    would claim certainty whenever the two sets of runs do not overlap.
-    """
-    seen = float(np.sign(np.subtract.outer(ours, theirs)).mean() + 1) / 2
-    chances, runs = np.linspace(0, 1, 1001), (len(ours) + len(theirs)) / 2
-    shared = (runs - 1) * ((1 - chances) / (2 - chances) + chances / (1 + chances))  # Pairs share their runs.
-    variances = chances * (1 - chances) * (1 + shared) / (len(ours) * len(theirs))
-    fitting = np.r_[seen, chances[(chances - seen) ** 2 <= _Z95**2 * variances]]
-    return seen, (float(fitting.min()), float(fitting.max()))

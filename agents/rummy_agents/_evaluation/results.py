@@ -1,27 +1,27 @@
 """What an evaluation finds: a row for each deal, their totals, and the figures."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from rummy_agents._evaluation.intervals import Ratio, Share
+import numpy as np
+
+from rummy_agents._evaluation.intervals import Ratio, RatioWithoutLuck, Share
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.text_tables import TextTable, html_table
-from rummy_env._games import spec_of
 from rummy_env._support.arrays import Numbers
-from rummy_env._support.checks import require
-from rummy_env._support.files import PathLike, replacing
+from rummy_env._support.checks import printable
+from rummy_env.games import spec_of
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/evaluation"
-VERSION = 3
+VERSION = 4
+
+_SHARES = 60  # A match is shared by 1 to 6 players. Whole sixtieths add up the same in any order.
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How an agent did. Blocked hands count in every denominator, and intervals are over deals."""
+    """The result of `evaluate`. `docs/scores.md` explains each field, and how the intervals are computed."""
 
     agent: dict[str, Any]  # Its name, its version or hash, and whether its moves were sampled or the best.
     opponent: dict[str, Any]
@@ -40,6 +40,10 @@ class Evaluation:
     task: str | None = None
     encoding: str = "plain"  # The one that the agent plays in.
     forfeits: int | None = None  # Its illegal moves, if they were allowed to forfeit.
+    retries: int | None = None  # How often a `TextPlayer` had to ask again.
+    luck_adjusted: float | None = None  # Points a hand, without the luck of the draws from the stock.
+    luck_adjusted_ci95: tuple[float, float] | None = None
+    luck_judge: str | None = None  # The network whose values measured that luck.
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy eval --json` prints."""
@@ -59,7 +63,7 @@ class Evaluation:
 
     def _title(self) -> str:
         task = f" on {self.task}" if self.task else ""
-        return f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands"
+        return printable(f"{self.agent['name']} against {self.opponent['name']}{task}, {self.hands:,} hands")
 
     def _figures(self) -> TextTable:
         rows = [
@@ -67,11 +71,12 @@ class Evaluation:
             _row("hands won", self.win_rate, self.win_rate_ci95),
             ["hands blocked", f"{self.blocked_rate:.1%}", ""],
         ]
+        if self.luck_adjusted is not None and self.luck_adjusted_ci95:
+            rows.insert(1, _row("without luck", self.luck_adjusted, self.luck_adjusted_ci95, "+.2f"))
         if self.match_win_rate is not None and self.match_win_rate_ci95:
             rows.append(_row("matches won", self.match_win_rate, self.match_win_rate_ci95))
-        if self.forfeits is not None:
-            rows.append(["forfeits", f"{self.forfeits:,}", ""])
-        return rows
+        counts = {"forfeits": self.forfeits, "retries": self.retries}
+        return rows + [[label, f"{count:,}", ""] for label, count in counts.items() if count is not None]
 
 
 def _row(label: str, value: float, interval: tuple[float, float], form: str = ".1%") -> list[str]:
@@ -89,6 +94,18 @@ class Deals(NamedTuple):
     hands_blocked: Numbers
     matches_won: Any
     forfeits: Numbers
+    retries: Numbers
+    luck: Any  # The part of `points` that is owed to the draws from the stock.
+
+    @classmethod
+    def columns(cls, **optional: Any) -> list[str]:
+        """Those that every file of rows has, and the optional ones that are wanted."""
+        always = cls._fields[: cls._fields.index("forfeits")]
+        return [*always, *(column for column, is_wanted in optional.items() if is_wanted)]
+
+    def to_csv(self, columns: list[str], header: bool = True) -> str:
+        values = zip(*(getattr(self, column).tolist() for column in columns), strict=True)
+        return csv_text(columns, (dict(zip(columns, row, strict=True)) for row in values), header)
 
 
 class Totals:
@@ -97,15 +114,18 @@ class Totals:
     def __init__(self, rules: BaseRules) -> None:
         self._rules, most = rules, spec_of(rules).forfeit_points(rules)
         self.points = Ratio(-most, most * (rules.players - 1))
+        self.without_luck = RatioWithoutLuck(-most, most * (rules.players - 1))
         self._wins, self._blocked, self._matches = Share(), Share(), Share()
-        self.forfeits = 0
+        self.forfeits = self.retries = 0
 
     def add(self, played: Deals) -> None:
         self.points.add(played.points, played.hands)
+        self.without_luck.add(played.deal, played.points, played.hands, played.luck)
         self._wins.add(played.hands_won, played.hands)
         self._blocked.add(played.hands_blocked, played.hands)
-        self._matches.add(played.matches_won, self._rules.players)
+        self._matches.add(np.rint(played.matches_won * _SHARES), self._rules.players * _SHARES)
         self.forfeits += int(played.forfeits.sum())
+        self.retries += int(played.retries.sum())
 
     def figures(self) -> dict[str, Any]:
         """Under their names in an `Evaluation`."""
@@ -119,21 +139,3 @@ class Totals:
             "win_rate_ci95": self._wins.ci95,
             "blocked_rate": self._blocked.value,
         } | (matches if self._rules.is_match else {})
-
-
-@contextmanager
-def row_writer(path: PathLike | None, with_forfeits: bool) -> Iterator[Callable[[Deals], Any]]:
-    """Rows go to disk as they come. A path that cannot be written fails before any play."""
-    if path is None:
-        yield lambda played: None
-        return
-    require(not Path(path).is_dir(), f"{path} is a folder: name a CSV file for the rows")
-    columns = [column for column in Deals._fields if with_forfeits or column != "forfeits"]
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        file.write(csv_text(columns, []))
-        yield lambda played: file.write(csv_text(columns, _rows(played), header=False))
-
-
-def _rows(played: Deals) -> Iterator[dict[str, Any]]:
-    for row in zip(*(column.tolist() for column in played), strict=True):
-        yield dict(zip(Deals._fields, row, strict=True))

@@ -6,30 +6,29 @@ import numpy as np
 
 from rummy_agents._networks.arrays import CardNetwork, Mlp
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
-from rummy_agents._networks.sure_wins import keeping_a_win
-from rummy_agents._networks.weights import Header, Weights
-from rummy_env._games import POINTS_A_REWARD, encoding_of, make_rules
-from rummy_env._players import Player, as_player, require_move
+from rummy_agents._networks.weights import Weights
+from rummy_agents._upgrade import UNSTATED_BONUSES
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import InputError, require, require_extra
 from rummy_env._support.seeds import derive_seed
+from rummy_env._upgrade import learned_agent_state
 from rummy_env.game import Game
+from rummy_env.games import POINTS_A_REWARD, encoding_of, make_rules, spec_of
+from rummy_env.players import PolicyPlayer, require_move
 from rummy_env.rules import BaseRules
 
 if TYPE_CHECKING:
     from rummy_agents._networks.own import OwnPlayer
 
-_UNSTATED_BONUSES = {"sha256:f8415edae7bc90b2": 100}  # Gin's `champion-v0`, whose header is of version 1.
 
-
-class LearnedAgent:
+class LearnedAgent(PolicyPlayer):
     """Both a policy over batches and an object with `act(game)`. It takes its best move unless `sample`.
 
     As a policy it takes the observations of its `encoding`. Under `cards`, plain ones serve as well.
     One that takes every sure win needs plain ones, since only they show the table's melds.
     """
 
-    is_policy = True
+    _random: np.random.Generator
 
     def __init__(
         self, weights: Weights, rules: BaseRules, name: str, seed: int = 0, sample: bool = False
@@ -38,10 +37,12 @@ class LearnedAgent:
         self.weights, self._network = weights, _network_of(weights, rules)
         self.encoding = "plain" if weights.header.takes_wins else weights.encoding
         self._random = np.random.default_rng(derive_seed(seed, "agent"))
-        self._in_games: Player | None = None  # It remembers the later moves of a ranked step.
+        self._seed, self.history_length = seed, getattr(self._network, "history_length", 0)
+        self.needs_history = self.history_length > 0
+        self.extras = frozenset(["last_moves"] if self.needs_history else [])
 
-    def __call__(self, observations: Any, masks: Any) -> Numbers:
-        lists, logits = self._logits(observations, masks)
+    def __call__(self, observations: Any, masks: Any, last_moves: Any = None) -> Numbers:
+        lists, logits = self._logits(observations, masks, last_moves)
         if self.sample:
             logits += self._random.gumbel(size=logits.shape)  # The largest is then a draw from the softmax.
         return lists[np.arange(len(lists)), logits.argmax(axis=1)]
@@ -50,24 +51,23 @@ class LearnedAgent:
         require_move(game)
         ours, theirs = (f"{rules.players} players of {rules.game}" for rules in (self.rules, game.rules))
         require(ours == theirs, f"{self.name} was loaded for {ours}, not {theirs}")
-        if encoding_of(self.rules, self.encoding).has_true_actions:
-            return int(self(game.observe(game.player, self.encoding)[None], game.action_mask()[None])[0])
-        self._in_games = self._in_games or as_player(self, self.rules)
-        return self._in_games.move(game, starts=False)
+        return self.move(game, starts=False)
 
-    def probabilities(self, observations: Any, masks: Any) -> Floats:
+    def probabilities(self, observations: Any, masks: Any, last_moves: Any = None) -> Floats:
         """A row for each observation, with the probability of every action."""
-        lists, logits = self._logits(observations, masks)
+        lists, logits = self._logits(observations, masks, last_moves)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         legal = lists != NO_ACTION
         out = np.zeros(np.shape(masks), np.float32)
         out[legal.nonzero()[0], lists[legal]] = (odds / odds.sum(axis=1, keepdims=True))[legal]
         return out
 
-    def values(self, observations: Any, masks: Any) -> Floats:
+    def values(self, observations: Any, masks: Any, last_moves: Any = None) -> Floats:
         """What the player to move may expect from here: card points, unless it was trained on wins."""
         _, inputs, lists = self._inputs(observations, masks)
-        return self._network.values(inputs, lists) * self.weights.header.value_scale
+        return (
+            self._network.values(inputs, lists, **self._history(last_moves)) * self.weights.header.value_scale
+        )
 
     @property
     def _value_note(self) -> str:
@@ -82,30 +82,31 @@ class LearnedAgent:
             return f"is not in points: it counts a win as {1 if 0 in header.on_wins else POINTS_A_REWARD:g}"
         if 0 in header.on_wins:
             return "is in hundreds of points"
-        bonus = header.win_bonus or _UNSTATED_BONUSES.get(self.version)
+        bonus = header.win_bonus or UNSTATED_BONUSES.get(self.weights.digest)
         return f"includes a training bonus of {bonus:g} points for a hand won or lost" if bonus else ""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_weights" in state:  # From release 0.1.0.
-            old = state.pop("_weights")
-            state["weights"] = weights = Weights(Header.checked(vars(old.header)), old.tensors)
-            state |= {"encoding": weights.encoding, "_in_games": None}
-            del state["_encode"]
-        vars(self).update(state)
+    __setstate__ = learned_agent_state
 
-    def __repr__(self) -> str:
-        return f"<agent {self.name} {self.version}>"
-
-    def _logits(self, observations: Any, masks: Any) -> tuple[Numbers, Floats]:
+    def _logits(self, observations: Any, masks: Any, last_moves: Any) -> tuple[Numbers, Floats]:
         observations, inputs, lists = self._inputs(observations, masks)
-        require((lists[:, 0] != NO_ACTION).all(), "A mask allows no action")
-        logits = self._network.logits(inputs, lists)
+        require(
+            (lists[:, 0] != NO_ACTION).all(), "Each mask must allow at least one action, but one allows none"
+        )
+        logits = self._network.logits(inputs, lists, **self._history(last_moves))
         require(np.isfinite(logits).all(), f"The weights of {self.name} overflow: its outputs are not finite")
         logits[lists == NO_ACTION] = -np.inf
         if self.weights.header.takes_wins:
-            keeps = keeping_a_win(observations, lists, self.rules)
+            keeps = spec_of(self.rules).sure_wins(observations, lists, self.rules)
             logits[keeps.any(axis=1, keepdims=True) & ~keeps] = -np.inf
         return lists, logits
+
+    def _history(self, last_moves: Any) -> dict[str, Any]:
+        if not self.history_length:
+            return {}
+        require(
+            last_moves is not None, f"{self.name} also needs last_moves, {self.history_length} for each row"
+        )
+        return {"last_moves": np.asarray(last_moves)}
 
     def _inputs(self, observations: Any, masks: Any) -> tuple[Floats, Floats, Numbers]:
         """The checked observations, the network's inputs, and the legal moves."""
@@ -125,7 +126,7 @@ class LearnedAgent:
         low, high = own.bounds
         require(
             low <= observations.min() and observations.max() <= high,
-            f"An observation lies in [{low}, {high}]",
+            f"Every entry of an observation must be between {low} and {high}",
         )
         return observations, observations, legal_lists(masks)
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rummy_agents._networks.moves import KINDS, links, move_cards
-from rummy_env._games import encoding_of, spec_of
+from rummy_agents._networks.moves import KINDS, move_cards
+from rummy_agents._networks.packing import packed
 from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, SLOTS
 from rummy_env._support.arrays import Floats, Numbers
 from rummy_env._support.checks import require
+from rummy_env.games import encoding_of, spec_of
 from rummy_env.rules import BaseRules
 
 Tensors = dict[str, Floats]
@@ -118,9 +119,11 @@ class CardNetwork(_Layers):
         mixed = self._apply("card_mid", cards).reshape(len(inputs), SLOTS, -1)
         mixed += self._apply("context_to_card", context)[:, None]
         by_card = self._apply("card_out", np.maximum(mixed, 0, out=mixed).reshape(cards.shape))
-        moves, outputs = links(inputs, lists, self._moves)
+        pack = packed(inputs, lists, self._moves)
+        played, kinds = np.divmod(pack.outputs, len(KINDS))
+        slots = pack.rows * SLOTS + pack.played - pack.starts[pack.rows]
         logits = np.take_along_axis(self._apply("context_out", context), self._moves.kinds[lists], axis=1)
-        logits += np.bincount(moves, by_card.ravel()[outputs], lists.size).reshape(lists.shape)
+        logits += np.bincount(pack.moves, by_card[slots[played], kinds], lists.size).reshape(lists.shape)
         return logits
 
     def values(self, inputs: Floats, lists: Numbers | None = None) -> Floats:

@@ -8,11 +8,11 @@ from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistrib
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
-from rummy_agents._networks.in_torch import CardNetwork, listed
+from rummy_agents._networks.in_torch import CardNetwork, legal_logits
 from rummy_agents._networks.moves import legal_lists
-from rummy_env._games import GAMES, encoding_of, make_rules, spec_of
 from rummy_env._support.arrays import Flags, Numbers
-from rummy_env._support.checks import InputError, require, shown
+from rummy_env._support.checks import InputError, require, short_repr
+from rummy_env.games import GAMES, encoding_of, make_rules, spec_of
 from rummy_env.rules import BaseRules
 
 
@@ -35,7 +35,7 @@ class CardPolicy(MaskableActorCriticPolicy):
         rules = _rules_fitting(observation_space, action_space)
         require(
             isinstance(net_arch, list | tuple) and len(net_arch) == 2,
-            f"CardPolicy's net_arch is [card width, context width], not {shown(net_arch)}",
+            f"CardPolicy's net_arch is [card width, context width], not {short_repr(net_arch)}",
         )
         super().__init__(observation_space, action_space, lr_schedule, net_arch=[], **options)
         require(
@@ -72,7 +72,7 @@ class CardPolicy(MaskableActorCriticPolicy):
     def _legal_logits(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
         """A softmax over each row's few legal moves costs far less than one over every action."""
         lists: Numbers = legal_lists(self._masks(obs, masks))
-        logits, values = listed(self.network, obs.float(), lists)
+        logits, values = legal_logits(self.network, obs.float(), lists)
         return torch.as_tensor(lists, device=logits.device), logits, values[:, None]
 
     def _masks(self, obs: Tensor, masks: Any) -> Flags:

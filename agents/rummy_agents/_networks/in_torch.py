@@ -1,6 +1,6 @@
 """The networks in torch. `arrays.py` has their twins in NumPy, for play.
 
-Learners call `listed`, which gives a logit for each listed move, and each row's value.
+Learners call `legal_logits`, which gives a logit for each listed move, and each row's value.
 """
 
 import os
@@ -21,10 +21,10 @@ from rummy_agents._networks.packing import packed
 from rummy_agents._networks.sparse import from_sparse_inputs, listed_outputs
 from rummy_agents._networks.weights import Header, Weights
 from rummy_agents._support.importing import import_attribute
-from rummy_env._games import POINTS_A_REWARD, encoding_of, rules_or_default, spec_of
 from rummy_env._games.one_deck.features import CARD_INPUTS, CONTEXT_START, NO_CARD, SLOTS
-from rummy_env._support.arrays import Flags, Numbers
-from rummy_env._support.checks import InputError, require, whole_number
+from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._support.checks import InputError, prefixed, require, whole_number
+from rummy_env.games import POINTS_A_REWARD, encoding_of, rules_or_default, spec_of
 from rummy_env.rules import BaseRules
 
 IMPOSSIBLE = -1e8  # A logit whose probability is 0, and whose entropy term is 0 too, not NaN.
@@ -35,24 +35,36 @@ class Mlp(nn.Module):
     """Stable-Baselines3's `MlpPolicy`, with its activation and its initial weights."""
 
     activation = "tanh"
-    encoding = "plain"
+    history_length = 0
     _kind = "mlp"
 
     def __init__(
-        self, rules: BaseRules, layers: Sequence[int], generator: torch.Generator | None = None
+        self,
+        rules: BaseRules,
+        layers: Sequence[int],
+        generator: torch.Generator | None = None,
+        encoding: str = "plain",
     ) -> None:
         super().__init__()
-        spec, linear = spec_of(rules), partial(_linear, generator)
-        widths = [spec.observation_size(rules.players), *layers]
+        self.encoding, sizes, linear = encoding, encoding_of(rules, encoding), partial(_linear, generator)
+        widths = [sizes.observation_size, *layers]
         self.policy = nn.ModuleList(linear(*pair) for pair in pairwise(widths))
         self.value = nn.ModuleList(linear(*pair) for pair in pairwise(widths))
-        self.policy_out = linear(widths[-1], len(spec.actions), gain=0.01)
+        self.policy_out = linear(widths[-1], sizes.action_count, gain=0.01)
         self.value_out = linear(widths[-1], 1, gain=1)
 
-    def _listed(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: Tensor | Floats, masks: Tensor | Flags) -> tuple[Tensor, Tensor]:
+        """As that of `CardNetwork`."""
+        policy = value = torch.as_tensor(inputs)
+        for policy_layer, value_layer in zip(self.policy, self.value, strict=True):
+            policy, value = policy_layer(policy).tanh_(), value_layer(value).tanh_()
+        logits = self.policy_out(policy).masked_fill(~torch.as_tensor(masks), IMPOSSIBLE)
+        return logits, self.value_out(value)[:, 0]
+
+    def _legal_logits(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
         policy = value = inputs
         for depth, (policy_layer, value_layer) in enumerate(zip(self.policy, self.value, strict=True)):
-            if depth == 0 and inputs.is_cpu:
+            if depth == 0 and inputs.is_cpu and self.encoding == "plain":  # Only its inputs are mostly 0.
                 policy, value = from_sparse_inputs(inputs, policy_layer, value_layer)
             else:
                 policy, value = _wide(policy_layer, policy), _wide(value_layer, value)
@@ -71,6 +83,7 @@ class CardNetwork(nn.Module):
     __module__ = "rummy_agents.cardnet"
     activation = "relu"
     encoding = _kind = "cards"
+    history_length = 0
 
     def __init__(
         self,
@@ -124,10 +137,8 @@ class CardNetwork(nn.Module):
         """
         rules = self._rules if rules is None else rules_or_default(rules)
         require(rules.game == self._rules.game, f"This network is for {self._rules.game}, not {rules.game}")
-        try:
+        with prefixed("Cannot save this network"):
             weights = _weights(self, [rules], value_scale)
-        except InputError as error:
-            raise InputError(f"Cannot save this network: {error}") from None
         weights.save(Path(path))
 
     def _plain(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -156,7 +167,7 @@ class CardNetwork(nn.Module):
     def _values(self, context: Tensor) -> Tensor:
         return self.value_out(self.value_mid(context).relu())[:, 0]
 
-    def _listed(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+    def _legal_logits(self, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
         if self._can_fuse(inputs):
             return self._fused(inputs, lists)
         logits, values = self._plain(inputs)
@@ -192,14 +203,18 @@ def build_network(
     generator = torch.Generator().manual_seed(seed % 2**63)
     if kind == "cards":
         return CardNetwork(rules, card_width, context_width, generator=generator)
-    if kind == "mlp":
-        return Mlp(rules, layers, generator)
+    if kind in ("mlp", "ranked"):
+        return Mlp(rules, layers, generator, "plain" if kind == "mlp" else "ranked")
     return OwnNetwork(kind, import_attribute(kind), rules, seed % 2**63)
 
 
-def listed(network: Network, inputs: Tensor, lists: Numbers) -> tuple[Tensor, Tensor]:
+def legal_logits(
+    network: Network, inputs: Tensor | Floats, lists: Numbers, last_moves: Numbers | None = None
+) -> tuple[Tensor, Tensor]:
     """A logit for each listed move, which is IMPOSSIBLE for the padding, and each row's value."""
-    logits, values = network._listed(inputs, lists)
+    inputs = torch.as_tensor(inputs, device=next(network.parameters()).device)
+    history = (last_moves,) if network.history_length else ()
+    logits, values = network._legal_logits(inputs, lists, *history)
     return logits.masked_fill(torch.as_tensor(lists == NO_ACTION, device=logits.device), IMPOSSIBLE), values
 
 

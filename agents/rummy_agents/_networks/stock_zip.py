@@ -14,9 +14,9 @@ import numpy as np
 
 from rummy_agents._networks.arrays import ACTIVATIONS
 from rummy_agents._networks.weights import MAX_BYTES, Header, Weights
-from rummy_env._games import Encoding, encoding_fitting, spec_of
-from rummy_env._players import are_unscaled
-from rummy_env._support.checks import InputError, require, require_extra, shown
+from rummy_env._support.checks import InputError, require, require_extra, short_repr
+from rummy_env.games import Encoding, encoding_fitting, spec_of
+from rummy_env.players import are_unscaled
 from rummy_env.rules import BaseRules
 
 _MAX_DATA = 2**28  # The settings, which include the last observations.
@@ -61,11 +61,11 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
         )
         home, options = settings["policy_class"]["__module__"], settings.get("policy_kwargs", {})
         require(
-            home in (_MASKED, _UNMASKED, _CARDS), f"its policy is a class of {shown(home)}: {_ONLY_STOCK}"
+            home in (_MASKED, _UNMASKED, _CARDS),
+            f"its policy is a class of {short_repr(home)}: {_ONLY_STOCK}",
         )
         require("features_extractor_class" not in options, _ONLY_STOCK)
-        shape, actions = settings["observation_space"].get("_shape"), settings["action_space"].get("n")
-        encoding = encoding_fitting(rules, shape and tuple(shape), actions and int(actions), "it")
+        encoding = encoding_fitting(rules, *_spaces(settings), "it")
         require(not _is_normalised(settings, encoding), _NORMALISED)
         if home == _CARDS:
             network, names = {"network": "cards"}, [name.removeprefix("network.") for name in state]
@@ -87,6 +87,20 @@ def read_stock_zip(path: Path, rules: BaseRules) -> Weights:
     return Weights(Header.checked(header | network), tensors)
 
 
+def spaces_in_zip(path: Path) -> tuple[Any, Any]:
+    """The shape of its observations, and its number of actions."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _spaces(json.loads(_member(archive, "data", _MAX_DATA)))
+    except Exception as error:
+        raise InputError(f"it is damaged ({type(error).__name__})") from None
+
+
+def _spaces(settings: dict[str, Any]) -> tuple[Any, Any]:
+    shape, actions = settings["observation_space"].get("_shape"), settings["action_space"].get("n")
+    return shape and tuple(shape), actions and int(actions)
+
+
 def _is_normalised(settings: dict[str, Any], encoding: Encoding) -> bool:
     """`VecNormalize` leaves a trace. The last observations tell whether it scaled the rewards alone."""
     if settings.get("_last_original_obs") is None:
@@ -99,7 +113,7 @@ def _is_normalised(settings: dict[str, Any], encoding: Encoding) -> bool:
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
-    require(name in archive.namelist(), f"it has no {name}, so it is no Stable-Baselines3 model")
+    require(name in archive.namelist(), f"it has no {name}, so it is not a Stable-Baselines3 model")
     require(
         archive.getinfo(name).file_size <= limit, f"its {name} is larger than the limit of {limit:,} bytes"
     )
@@ -111,7 +125,7 @@ def _our_name(name: str) -> str:
         return f"{hidden[1]}.{int(hidden[2]) // 2}.{hidden[3]}"  # Every second module is an activation.
     if last := re.fullmatch(r"(action|value)_net\.(weight|bias)", name):
         return f"{'policy' if last[1] == 'action' else 'value'}_out.{last[2]}"
-    raise InputError(f"it has the tensor {shown(name)}: {_ONLY_STOCK}")
+    raise InputError(f"it has the tensor {short_repr(name)}: {_ONLY_STOCK}")
 
 
 def _activation(options: dict[str, Any]) -> str:
@@ -119,6 +133,8 @@ def _activation(options: dict[str, Any]) -> str:
     printed = options.get("activation_fn", "<class 'torch.nn.modules.activation.Tanh'>")
     known = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", printed)
     name = known[1].lower() if known else printed
-    problem = f"its activation {shown(name)} is not one of {', '.join(ACTIVATIONS)}: pass it as a live model"
+    problem = (
+        f"its activation {short_repr(name)} is not one of {', '.join(ACTIVATIONS)}: pass it as a live model"
+    )
     require(name in ACTIVATIONS, problem)
     return name

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
-import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,9 +14,9 @@ from pydantic import Field
 
 from rummy_agents._networks.arrays import ACTIVATIONS, Tensors
 from rummy_agents._support.schema import Schema
-from rummy_env._games import make_rules, spec_of
 from rummy_env._support.checks import InputError, require, unknown
 from rummy_env._support.files import parse_document, write_atomically
+from rummy_env.games import make_rules, spec_of
 from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/weights"
@@ -60,8 +58,33 @@ class Weights:
         return "cards" if self.header.network == "cards" else self.header.encoding
 
     @property
+    def kind(self) -> str | None:
+        """The `network.kind` of a config that can take these weights. An MLP from elsewhere may fit none."""
+        if self.header.network != "mlp":
+            return self.header.network
+        is_ours = self.header.activation == "tanh" and self._layers("policy") == self._layers("value")
+        return {"plain": "mlp", "ranked": "ranked"}.get(self.encoding) if is_ours else None
+
+    @property
+    def widths(self) -> dict[str, Any]:
+        """Of one of our own kinds of network, under their keys in a config."""
+        if self.header.network == "mlp":
+            return {"layers": self._layers("policy")}
+        return {f"{part}_width": len(self.tensors[f"{part}_in.weight"]) for part in ("card", "context")}
+
+    def _layers(self, stack: str) -> list[int]:
+        names = (f"{stack}.{depth}.bias" for depth in range(len(self.tensors)))
+        return [len(self.tensors[name]) for name in names if name in self.tensors]
+
+    @property
     def digest(self) -> str:
         return f"sha256:{digest_of(self.tensors)[:16]}"
+
+    def with_logits_times(self, factor: float) -> "Weights":
+        """The same best moves, with sharper probabilities, or with a factor below 1 softer ones."""
+        layers = ("policy_out.", "card_out.", "context_out.")
+        scaled = {name: factor * tensor for name, tensor in self.tensors.items() if name.startswith(layers)}
+        return Weights(self.header, self.tensors | scaled)
 
     def require_storable(self) -> None:
         """Nothing is written that could not be read again."""
@@ -104,7 +127,7 @@ class Weights:
         )
         new = [
             f"{option}={value}"
-            for option, value in rules.to_dict().items()
+            for option, value in asdict(rules).items()
             if all(getattr(known, option, None) != value for known in trained)
         ]
         if new:
@@ -128,7 +151,6 @@ def write_tensors(path: Path, tensors: dict[str, Any], header: dict[str, Any]) -
 
 def read_tensors(path: Path, form: str, newest: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The tensors of one of our files, and its header less the format and version."""
-    sys.audit("open", str(path), "r", os.O_RDONLY)  # As Python's `open` would, for a leaderboard's hashes.
     try:
         with safetensors.safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(_HEADER_KEY)

@@ -1,22 +1,11 @@
-"""What the tools take for an agent, and what they make of it."""
+"""What the tools take for an agent."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
 
-from rummy_env._players import PlayerLike
-from rummy_env.game import Game
+from rummy_env.players import PlayerLike
 
-# A spec, such as a name or a path, or a live player.
+# A spec, such as a name or a path, a live player, or a mapping from those to weights.
 AgentLike = PlayerLike | os.PathLike[str]
-# One of those, a list of them or of `(agent, weight)`, or a mapping from them to weights.
-AgentPool = AgentLike | Sequence[AgentLike | tuple[AgentLike, float]] | Mapping[Any, float]
-
-
-class Agent(Protocol):
-    """What `load` returns."""
-
-    name: str
-
-    def act(self, game: Game, /) -> int:
-        """A legal action for the player to move, from what that player may know."""
+# One of those, or a list of them or of `(agent, weight)`.
+AgentPool = AgentLike | Sequence[AgentLike | tuple[AgentLike, float]]

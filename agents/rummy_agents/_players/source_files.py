@@ -37,6 +37,7 @@ def import_source(file: str, attribute: str) -> Imported:
     require(attribute, f"Name the player in {file} too, as in {file}:policy")
     require(path.stat().st_size <= _MAX_BYTES, f"{file} is larger than the limit of {_MAX_BYTES:,} bytes")
     source, folder = path.read_bytes(), put_on_path(path.parent)
+    sys.audit("rummy.source", path)  # For the record of files.
     name = f"_agent_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
     recipe = importlib.util.spec_from_loader(name, None, is_package=True)
     assert recipe

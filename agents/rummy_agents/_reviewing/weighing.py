@@ -22,21 +22,25 @@ _MOST_WORLDS = 4096
 _WORK_AT_ONCE = 100_000
 
 
-class Dispute:
-    """A position where the reviewer would have played another move. Both are tried in the same worlds."""
+class Disagreement:
+    """A position from which the reviewer would have played the turn otherwise. Both get the same worlds."""
 
-    def __init__(self, game: Game, played: int, preferred: int, key: int) -> None:
-        self._game, self._actions, self._key = game, (preferred, played), key
+    def __init__(self, game: Game, played: list[int], preferred: list[int], key: int) -> None:
+        self.game, self.played, self.preferred, self._key = game, played, preferred, key
         self.worlds = self._work = self._total = self._squares = 0
 
     def try_more(self, rollouts: Rollouts, first_worlds: int) -> None:
-        """After the first worlds, double them, or add as many as take a moment."""
-        more = first_worlds
+        """After the first worlds, double them. No call adds more than take a moment, for Ctrl-C's sake."""
         if self.worlds:
-            more = max(1, min(self.worlds, _WORK_AT_ONCE * self.worlds // self._work))
+            self._try(rollouts, max(1, min(self.worlds, _WORK_AT_ONCE * self.worlds // self._work)))
+        at_once = max(1, _WORK_AT_ONCE // (_MOVES_A_WORLD * rollouts.move_work))
+        while self.worlds < first_worlds:
+            self._try(rollouts, min(at_once, first_worlds - self.worlds))
+
+    def _try(self, rollouts: Rollouts, worlds: int) -> None:
         before = rollouts.work
-        gains = rollouts.gains(self._game, *self._actions, self._key, self.worlds, more)
-        self.worlds += more
+        gains = rollouts.gains(self.game, self.preferred, self.played, self._key, self.worlds, worlds)
+        self.worlds += worlds
         self._work += rollouts.work - before
         self._total += int(gains.sum())
         self._squares += int((gains**2).sum())
@@ -74,22 +78,22 @@ class Dispute:
 
 
 def weigh(
-    disputes: Sequence[Dispute], rollouts: Rollouts, budget: float, tell: Callable[[float], None]
+    disagreements: Sequence[Disagreement], rollouts: Rollouts, budget: float, advance: Callable[[float], None]
 ) -> None:
-    """Try each dispute in a few worlds, and spend the rest of the budget on the most urgent ones.
+    """Try each disagreement in a few worlds, and spend the rest of the budget on the most urgent ones.
 
-    `tell` is given the share of the budget that is spent.
+    `advance` is given the share of the budget that is spent.
     """
-    start, queue = rollouts.work, [(-math.inf, place) for place in range(len(disputes))]
+    start, queue = rollouts.work, [(-math.inf, place) for place in range(len(disagreements))]
     first_worlds = int(
-        np.clip(budget / (len(disputes) * _MOVES_A_WORLD * rollouts.move_work + 1), *_FIRST_WORLDS)
+        np.clip(budget / (len(disagreements) * _MOVES_A_WORLD * rollouts.move_work + 1), *_FIRST_WORLDS)
     )
     while queue:
         _, place = heapq.heappop(queue)
-        dispute = disputes[place]
-        if dispute.worlds and rollouts.work - start >= budget:
+        disagreement = disagreements[place]
+        if disagreement.worlds and rollouts.work - start >= budget:
             return
-        dispute.try_more(rollouts, first_worlds)
-        if not dispute.is_settled:
-            heapq.heappush(queue, (-dispute.urgency, place))
-        tell(min(1.0, (rollouts.work - start) / budget))
+        disagreement.try_more(rollouts, first_worlds)
+        if not disagreement.is_settled:
+            heapq.heappush(queue, (-disagreement.urgency, place))
+        advance(min(1.0, (rollouts.work - start) / budget))

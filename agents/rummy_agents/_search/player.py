@@ -1,38 +1,42 @@
 """`search`: plays each move out in many worlds that agree with all that its player has seen."""
 
+from typing import Self
+
 import numpy as np
 
 from rummy_agents._search.rollouts import BOT, Rollouts
 from rummy_env._engine import kernels
-from rummy_env._games import spec_of
-from rummy_env._games.one_deck.spec import OneDeckSpec
-from rummy_env._players import require_move
 from rummy_env._support.checks import require, whole_number
 from rummy_env._support.seeds import key_of
 from rummy_env.game import Game, episode_of
+from rummy_env.games import spec_of
+from rummy_env.players import ActorPlayer, require_move
 from rummy_env.rules import BaseRules
 
 DEFAULT_ROLLOUTS = 1500
 MAX_ROLLOUTS = 10_000_000
 
 _ROUNDS = 3
+_MOST_MOVE_WORK = 10  # In microseconds, for one move of a rollout.
 _CONFIDENCE = 1.5  # In standard errors of the paired gain over the rollout bot's move.
 
 
 def require_searchable(rules: BaseRules) -> None:
     require(
-        isinstance(spec_of(rules), OneDeckSpec),
+        spec_of(rules).move_work(rules) <= _MOST_MOVE_WORK,
         f"search does not play {rules.game}: its rollouts would take seconds for each move. Try expert",
     )
 
 
-class Search:
-    """It starts from `expert`'s move, and leaves it only for one that does clearly better in the same worlds.
+class Search(ActorPlayer):
+    """A player that tries each move in many possible deals of the hidden cards.
 
+    It starts from `expert`'s move, and leaves it only for one that does clearly better in the same deals.
     The budget is in rollouts, and all sums are whole numbers, so a seed repeats its moves on any machine.
     """
 
     needs_history = has_memory = False
+    answers_forced_moves = True  # Each call moves its random stream on.
 
     def __init__(self, rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0) -> None:
         self.rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
@@ -40,7 +44,7 @@ class Search:
         self._seed, self._calls = whole_number("seed", seed, 0), 0
 
     def act(self, game: Game) -> int:
-        """Each round plays out the remaining moves, and drops the worse ones."""
+        """The action of the player to move. Each round of rollouts drops the worse moves."""
         key, episode = self._next_key(game), episode_of(game)
         usual = episode.spec.kernel(kernels.bot_move_with)(
             episode.tables, episode.spec.bot_number(BOT), key, 0
@@ -68,12 +72,11 @@ class Search:
         )
         return dict(zip(actions, points.mean(axis=1).tolist(), strict=True))
 
-    def seek(self, calls: int) -> None:
-        """Go to the place in its random stream that it has after so many moves."""
-        self._calls = calls
+    def seek(self, place: int) -> None:
+        self._calls = place
 
-    def __repr__(self) -> str:
-        return f"<{self.name}>"
+    def for_tables(self, rules: BaseRules) -> Self:
+        return self  # All tables share its one random stream.
 
     def _next_key(self, game: Game) -> int:
         require_move(game)

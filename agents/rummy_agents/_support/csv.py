@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from rummy_env._support.checks import printable
+
 
 def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> str:
     out = io.StringIO()
@@ -20,6 +22,6 @@ def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, str):
-        value = " ".join(value.splitlines())
-        return f"'{value}" if value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] == "\t" else value
+        value = printable(" ".join(value.splitlines()).expandtabs(1))
+        return f"'{value}" if value.lstrip()[:1] in ("=", "+", "-", "@") else value
     return value

@@ -9,7 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from rummy_env._support.files import readable, replacing
+from rummy_agents._support.text_tables import Rows
+from rummy_env._support.checks import printable
+from rummy_env._support.files import replacing
 
 _LONGEST_LABEL = 40
 
@@ -30,6 +32,14 @@ def colour(place: int) -> Any:
     return colormaps["tab20"](2 * (place % 10) + place // 10 % 2)
 
 
+def draw_band(axes: Any, rows: Rows, x: str, y: str, **style: Any) -> Any:
+    """A line through these columns, in a pale band from `low` to `high`. Gives the line."""
+    xs, ys, lows, highs = ([row[key] for row in rows] for key in (x, y, "low", "high"))
+    (line,) = axes.plot(xs, ys, **style)
+    axes.fill_between(xs, lows, highs, color=line.get_color(), alpha=0.13, linewidth=0)
+    return line
+
+
 def steps_axis(axes: Any) -> None:
     axes.set(xlabel="steps", xlim=(0, None))
     axes.xaxis.set(major_formatter=EngFormatter(), major_locator=MaxNLocator(6))
@@ -37,7 +47,7 @@ def steps_axis(axes: Any) -> None:
 
 def label(name: str) -> str:
     """A long name, such as a path, keeps its end."""
-    name = readable(name)
+    name = printable(name)
     return name if len(name) <= _LONGEST_LABEL else f"...{name[3 - _LONGEST_LABEL :]}"
 
 
@@ -58,7 +68,7 @@ def keep_names_as_text(figure: Figure) -> None:
         text.set_parse_math(False)
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path, follow_links: bool = False) -> None:
     keep_names_as_text(figure)
-    with replacing(path) as temporary:
+    with replacing(path, follow_links) as temporary:
         figure.savefig(temporary)

@@ -4,12 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 import filelock
 
 from rummy_env._support.checks import InputError, require
-from rummy_env._support.files import LEFTOVERS, owning
+from rummy_env._support.files import LEFTOVERS
 
 _LOCK = ".lock"
 
@@ -18,6 +19,12 @@ def require_empty(folder: Path) -> None:
     """Results never overwrite anything. Hidden files, such as a lock, do not count."""
     require(not folder.exists() or folder.is_dir(), f"{folder} is a file, not a folder")
     require(not any(folder.glob("[!.]*")), f"{folder} is not empty: choose another --out")
+
+
+def unused_path(path: Path) -> Path:
+    """For a file that the user has not named: `curves.png`, or if that exists `curves-1.png`, and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    return next(name for name in chain([path], numbered) if not os.path.lexists(name))
 
 
 def fresh_folder(name: str) -> Path:
@@ -35,7 +42,7 @@ def fresh_folder(name: str) -> Path:
 
 
 @contextmanager
-def claimed(folder: Path, require_free: Callable[[Path], None] = require_empty) -> Iterator[None]:
+def claimed(folder: Path, require_free: Callable[[Path], object] = require_empty) -> Iterator[None]:
     """Make a folder and lock it. The check comes again under the lock, since another may have been faster."""
     require_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -58,7 +65,6 @@ def locked(folder: Path) -> Iterator[None]:
         )
         for leftover in [file for own in (folder, *inner) for file in own.glob(LEFTOVERS)]:
             leftover.unlink()
-        with owning(folder):
-            yield
+        yield
     finally:
         lock.release()

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rummy_agents._support.neighbours import folder_of, put_in_force
-from rummy_env._support.checks import FAILURES, InputError, require, shown, unknown, what_and_where
+from rummy_agents._support.neighbours import folder_of, use_imports_from
+from rummy_env._support.checks import FAILURES, InputError, require, short_repr, unknown, what_and_where
 
 
 def import_attribute(spec: str) -> Any:
@@ -15,12 +15,13 @@ def import_attribute(spec: str) -> Any:
     module, _, attribute = spec.partition(":")
     require(
         re.fullmatch(r"\w[\w.-]*:[\w.]+", spec) and not module.endswith(".py"),
-        f"{shown(spec)} is not module:attribute. For `play` in bots/mine.py, write bots.mine:play",
+        f"{short_repr(spec)} is not module:attribute. For `play` in bots/mine.py, write bots.mine:play",
     )
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     if not module.startswith("rummy_agents."):
-        put_in_force(folder_of(module))
+        use_imports_from(folder_of(module))
+    sys.audit("rummy.named_module", module)  # For the record of files, even if it is imported already.
     importlib.invalidate_caches()
     try:
         found = importlib.import_module(module)

@@ -4,7 +4,9 @@ Python keeps one module of each name. So one folder is in force at a time, and w
 the path, and imported from there, is set aside until their turn.
 """
 
+import os
 import sys
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -45,6 +47,34 @@ class _Folder:
 
 _folders: dict[Path, _Folder] = {}
 _in_force: Path | None = None
+_switching = threading.Lock()
+
+
+@dataclass
+class Workspace:
+    """Enter it around a bot's code. The bot gets its own modules, and an `os.chdir` holds for it alone."""
+
+    folder: Path | None = None  # The one to put in force.
+    _own: str | None = None  # Its current folder, if it has changed that.
+    _outside: str = ""
+    _calls: int = 0  # Under way, since several threads may be inside.
+
+    def __enter__(self) -> None:
+        with _switching:
+            use_imports_from(self.folder)
+            self._calls += 1
+            if self._calls == 1:
+                self._outside = os.getcwd()  # noqa: PTH109 - Path.cwd() is too slow for every move
+                if self._own:
+                    os.chdir(self._own)
+
+    def __exit__(self, *_: object) -> None:
+        with _switching:
+            self._calls -= 1
+            if not self._calls:
+                self._own = None if (now := os.getcwd()) == self._outside else now  # noqa: PTH109
+                if self._own:
+                    os.chdir(self._outside)
 
 
 def folder_of(module: str) -> Path | None:
@@ -56,15 +86,15 @@ def folder_of(module: str) -> Path | None:
 
 def put_on_path(folder: Path) -> Path | None:
     """Let modules be imported from a folder. Gives what to put in force for that from then on."""
-    put_in_force(None)
+    use_imports_from(None)
     is_everyones = folder == Path.cwd() or (folder not in _folders and str(folder) in sys.path)
-    put_in_force(None if is_everyones else folder)
+    use_imports_from(None if is_everyones else folder)
     if str(folder) not in sys.path:
         sys.path.insert(len(sys.path) if is_everyones else 0, str(folder))
     return _in_force
 
 
-def put_in_force(folder: Path | None) -> None:
+def use_imports_from(folder: Path | None) -> None:
     global _in_force
     if folder != _in_force:
         if _in_force:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def keeping(result: object) -> Iterator[None]:
+def attach_partial_result(result: object) -> Iterator[None]:
     try:
         yield
     except BaseException as error:

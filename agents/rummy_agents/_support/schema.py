@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import pydantic
 
-from rummy_env._support.checks import InputError, require, shown, spelled, spelled_keys, unknown
+from rummy_env._support.checks import InputError, require, short_repr, spelled, spelled_keys, unknown
 
 
 class Schema(pydantic.BaseModel):
@@ -24,7 +24,7 @@ class Schema(pydantic.BaseModel):
         for key in values:
             if key not in cls.model_fields:
                 meant = " or ".join(map(repr, cls._keys_below(key)))
-                require(not meant, f"Unknown key {shown(key)}. Did you mean {meant}?")
+                require(not meant, f"Unknown key {short_repr(key)}. Did you mean {meant}?")
                 raise unknown("key", key, cls.model_fields)
         return values
 
@@ -45,7 +45,7 @@ class Schema(pydantic.BaseModel):
         where = "".join(f"{part}." for part in first["loc"])[:-1]
         cause = first.get("ctx", {}).get("error")
         expected = "Input should be a mapping" if first["type"] == "model_type" else first["msg"]
-        problem = str(cause) if cause else f"{expected}, not {shown(first['input'])}"
+        problem = str(cause) if cause else f"{expected}, not {short_repr(first['input'])}"
         if first["type"] == "missing":
             problem = "this key is required"
         raise InputError(f"{where}: {problem}" if where else problem)

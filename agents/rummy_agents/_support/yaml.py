@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from rummy_env._support.checks import InputError, require, shown
+from rummy_env._support.checks import InputError, prefixed, require, short_repr
 from rummy_env._support.files import PathLike, read_text
 
 MAX_BYTES = 65_536
@@ -23,7 +23,7 @@ class _Loader(yaml.SafeLoader):
         """Keys are counted as they were written, before `<<` has merged others in."""
         node, seen = super().compose_mapping_node(anchor), set()
         for key in (key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
-            require(key not in seen, f"the key {shown(key)} comes twice")
+            require(key not in seen, f"the key {short_repr(key)} appears twice")
             seen.add(key)
         return node
 
@@ -87,33 +87,27 @@ def parse_yaml(text: str, loader: type[_Loader] = _Loader) -> Any:
 
 def yaml_text(values: Any) -> str:
     text = yaml.dump(values, Dumper=_Dumper, sort_keys=False)
-    try:
+    with prefixed("This config could not be read again once it is saved"):
         parse_yaml(text)
-    except InputError as error:
-        raise InputError(f"This config could not be read again once it is saved: {error}") from None
     return text
 
 
 def read_yaml(path: PathLike, what: str) -> dict[str, Any]:
     text = read_text(path, what, MAX_BYTES)
-    try:
+    with prefixed(f"Cannot read the {what} {path}"):
         values = parse_yaml(text)
         require(isinstance(values, dict), "it must be a mapping of keys to values")
-    except InputError as error:
-        raise InputError(f"Cannot read the {what} {path}: {error}") from None
     return values
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
     """`key=value` from a command line, as YAML. `None` works for `null`, and text stays as typed."""
     key, equals, text = setting.partition("=")
-    require(equals and key.strip(), f"Expected key=value, not {shown(setting)}")
+    require(equals and key.strip(), f"Expected key=value, not {short_repr(setting)}")
     if text.strip().lower() == "none":
         return key.strip(), None
-    try:
+    with prefixed(f"Cannot read the value of {short_repr(key)}"):
         value = parse_yaml(text.replace("#", _HASH), _SettingLoader)
-    except InputError as error:
-        raise InputError(f"Cannot read the value of {shown(key)}: {error}") from None
     is_bare_text = isinstance(value, str) and text.strip()[:1] not in "'\"!"
     return key.strip(), text.strip() if is_bare_text else value
 

@@ -1,13 +1,14 @@
 """The tables that a run trains on, as one batch of the network's inputs."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rummy_env._players import LearnerTables, PlayerLike, Report, Turns, as_player
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.seeds import key_of
+from rummy_env.players import LearnerTables, PlayerLike, Report, Turns, as_player
 
 
 class Arena:
@@ -45,6 +46,13 @@ class Arena:
         rewards = (rewards + self._win_bonus * np.sign(rewards)) * self._reward_scale
         return self.inputs, rewards, _joined([report.terminated for report in reports])
 
+    def last_moves(self, count: int) -> Numbers:
+        """As the learner has seen them. With a count of 0, the tables need no log."""
+        if count == 0:
+            return np.zeros((self.size, 0, 4), np.int16)
+        arrays = [group.array for group in self.groups]
+        return _joined([array.last_moves(count, array.movers(array.rows)) for array in arrays])
+
     def moves_of(self, teachers: Sequence[PlayerLike]) -> Numbers:
         """What each group's teacher would play in the learner's place."""
         return _joined(
@@ -62,12 +70,15 @@ class Arena:
         names = ("episode_reward", "episode_steps", "episode_blocked")
         return {name: total / episodes for name, total in zip(names, sums, strict=True)} if episodes else {}
 
-    def state(self) -> list[dict[str, Any]]:
-        """Every table and who sits at it, as JSON values."""
-        return [group.state() for group in self.groups]
+    def copy_groups(self) -> list[LearnerTables]:
+        """As they stand now, to take their `state()` later. The copies share their players with ours."""
+        copies = [copy.copy(group) for group in self.groups]
+        for group in copies:
+            group.array, group.lineups = copy.deepcopy(group.array), group.lineups.copy()
+        return copies
 
     def restore(self, state: list[dict[str, Any]]) -> None:
-        """Go back to a `state`, which is checked like any saved game."""
+        """Go back to each group's `state()`, which is checked like any saved game."""
         for group, saved in zip(self.groups, state, strict=True):
             group.restore(saved)
         arrays = [group.array for group in self.groups]

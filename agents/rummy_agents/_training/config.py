@@ -1,32 +1,49 @@
-"""The keys of a training config. `docs/training.md` explains each."""
+"""The keys of a training config. `docs/configs.md` explains each."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rummy_agents._support.schema import Schema
 from rummy_agents._support.yaml import read_yaml
-from rummy_env._games import REWARDS, make_rules
-from rummy_env._players import thresholds
-from rummy_env._support.checks import InputError, one_of, require, shown, spelled, spelled_keys, unknown
+from rummy_agents._upgrade import OLD_TRAINING_DEFAULTS
+from rummy_env._support.checks import (
+    InputError,
+    one_of,
+    prefixed,
+    require,
+    short_repr,
+    spelled,
+    spelled_keys,
+    unknown,
+)
 from rummy_env._support.files import check_version
-from rummy_env.rules import BaseRules, spelled_options
+from rummy_env.games import REWARDS, make_rules, spec_of, spelled_options
+from rummy_env.players import thresholds
+from rummy_env.rules import BaseRules
 
-VERSION = 2  # Version 1 had fewer keys, and is read as it was.
+VERSION = 3  # Versions 1 and 2 had other defaults, which still hold for a config that states one of them.
 SELF = "self"  # Among opponents: past versions of the learner.
+NETWORKS = ("cards", "mlp", "ranked")  # The last two are an MLP, on the plain encoding and on `ranked`.
 
 _MAX_STEPS = 10**12
 _KEYED_BY_USERS = ("opponents", "versions", "algorithms", "settings")
+
+_OPPONENTS = {"expert": 3.0, "greedy": 1.0}  # Against `expert` alone, a beginner learns far less.
+# With less entropy, a learner of Gin knocks at once and never finds that waiting pays.
+_PPO_BY_GAME = {"gin": {"gae_lambda": 0.8, "entropy": 0.15, "final_entropy": 0.04}}
+_PPO_WITH_ADAM = {"learning_rate": 2e-3}
+_PPO_FROM_WEIGHTS = {"learning_rate": 1.5e-3, "entropy": 0.01}  # Larger ones would undo what they know.
 
 
 def _spec(player: Any) -> Any:
     """A run folder keeps its config as text, so that another process can resume it."""
     is_live = callable(player) or hasattr(player, "act") or hasattr(player, "predict")
     advice = "give its weights or module:attribute, or name it here and pass train(players={name: player})"
-    require(not is_live, f"a config cannot keep a live player: {advice}")
+    require(not is_live, f"a config cannot store a player that is a Python object: {advice}")
     return os.fspath(player) if isinstance(player, os.PathLike) else player
 
 
@@ -63,8 +80,8 @@ def _choice(name: str, *known: str) -> BeforeValidator:
 
 
 def _network_kind(kind: Any) -> Any:
-    require(not callable(kind), "a config cannot keep a class: name it as module:attribute")
-    return kind if isinstance(kind, str) and ":" in kind else one_of("network", kind, ("cards", "mlp"))
+    require(not callable(kind), "a config cannot store a class: name it as module:attribute")
+    return kind if isinstance(kind, str) and ":" in kind else one_of("network", kind, NETWORKS)
 
 
 Opponents = Annotated[dict[str, float], BeforeValidator(_weighted), AfterValidator(_drawable)]
@@ -75,6 +92,7 @@ Reward = Annotated[str, _choice("reward", *REWARDS)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Tables = Annotated[int, Field(ge=1, le=2**20)]
+_Section = TypeVar("_Section", bound=Schema)
 
 
 class NetworkConfig(Schema):
@@ -85,16 +103,16 @@ class NetworkConfig(Schema):
 
 
 class PpoConfig(Schema):
-    rollout: int = Field(32, ge=1, le=65_536)
+    rollout: int = Field(16, ge=1, le=65_536)
     minibatch: int = Field(1024, ge=2)
-    epochs: int = Field(2, ge=1, le=1000)
-    optimizer: Annotated[str, _choice("optimizer", "adam", "soap")] = "adam"
-    learning_rate: float = Field(2e-3, gt=0, le=1)
+    epochs: int = Field(1, ge=1, le=1000)
+    optimizer: Annotated[str, _choice("optimizer", "adam", "soap")] = "soap"
+    learning_rate: float = Field(9e-3, gt=0, le=1)
     gamma: Share = 1.0
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.75
     clip: float = Field(0.2, gt=0, le=100)
-    entropy: float = Field(0.01, ge=0, le=100)
-    final_entropy: float | None = Field(None, ge=0, le=100)
+    entropy: float = Field(0.08, ge=0, le=100)
+    final_entropy: float | None = Field(0.02, ge=0, le=100)
     value_weight: float = Field(0.5, ge=0, le=100)
     reward_scale: float = Field(3.0, gt=0, le=1e6)
     win_bonus: float = Field(0.0, ge=0, le=1e6)
@@ -139,13 +157,15 @@ class Group(NamedTuple):
 
 
 class Config(Schema):
+    """`load_config` adds the defaults that depend on other keys."""
+
     version: int = VERSION
     seed: int = Field(0, ge=0, lt=10**100)
     steps: int = Field(1_000_000, ge=1, le=_MAX_STEPS)
     rules: Options = Field({})
     reward: Reward = "points"
-    tables: Tables = 256
-    opponents: Opponents = Field({"expert": 1.0})
+    tables: Tables = 512
+    opponents: Opponents = Field(_OPPONENTS)
     variants: list[Variant] = Field([], max_length=64)
     self_play: SelfPlayConfig = SelfPlayConfig()
     network: NetworkConfig = NetworkConfig()
@@ -162,12 +182,9 @@ class Config(Schema):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        main, *others = (group.rules for group in self.groups)
-        require(all(rules.game == main.game for rules in others), "variants must be of the same game")
-        same_size = all(rules.players == main.players for rules in others)
-        require(same_size or self.network.kind != "mlp", "an mlp network serves one table size only")
+        require(len({group.rules.game for group in self.groups}) == 1, "variants must be of the same game")
         require(self.network.kind == "cards" or not self.takes_wins, "takes_wins needs the card network")
-        require(self.steps_an_update >= 2, "tables times ppo.rollout must be 2 or more")
+        require(self.steps_an_update >= 2, "tables * ppo.rollout must be 2 or more")
         return self
 
     @property
@@ -185,10 +202,7 @@ class Config(Schema):
     @property
     def specs(self) -> list[str]:
         """Every player that it names."""
-        opponents = [
-            *self.opponents,
-            *(name for variant in self.variants for name in variant.opponents or ()),
-        ]
+        opponents = [name for group in self.groups for name in group.opponents]
         start = [] if self.start_from is None else [self.start_from]
         return list(dict.fromkeys([*opponents, *start, self.imitation.teacher, *self.eval.opponents]))
 
@@ -211,22 +225,55 @@ def shipped_configs() -> dict[str, Path]:
 def load_config(source: Any, overrides: Mapping[str, Any] | None = None) -> Config:
     """`source` is a mapping, a YAML file or a shipped name. Keys of `overrides` may be dotted."""
     values = config_values(source, shipped_configs())
-    try:
+    with prefixed("Bad config"):
         values = spelled_keys(values, Config.model_fields)
+        if values.get("version", VERSION) == VERSION:
+            values.setdefault("opponents", _OPPONENTS)  # So that `opponents.self=1` adds to them.
         for key, value in (overrides or {}).items():
             set_dotted(values, key, value)
         values = spelled_keys(values, Config.model_fields)
+        if "game" in values:
+            set_dotted(values, "rules.game", values.pop("game"))
         check_version(values.get("version", VERSION), VERSION)
-        return Config.checked(values)
-    except InputError as error:
-        raise InputError(f"Bad config: {error}") from None
+        config = Config.checked(values)
+    return _filled(config, _defaults(config) if config.version == VERSION else OLD_TRAINING_DEFAULTS)
+
+
+def default_network(rules: BaseRules, imitates: bool = False) -> str:
+    """A teacher's move may be none of the ranked actions, so imitation needs the game's own."""
+    return "cards" if "cards" in spec_of(rules).encodings else "mlp" if imitates else "ranked"
+
+
+def _defaults(config: Config) -> dict[str, Any]:
+    """Those that depend on other keys."""
+    network = _filled(
+        config.network, {"kind": default_network(config.main_rules, config.imitation.steps > 0)}
+    )
+    ppo = _PPO_BY_GAME.get(config.main_rules.game, {})
+    ppo = ppo | (_PPO_WITH_ADAM if config.ppo.optimizer == "adam" else {})
+    ppo = ppo | (_PPO_FROM_WEIGHTS if config.start_from else {})
+    filled = _filled(config.ppo, ppo)
+    ppo["final_entropy"] = min(filled.entropy, filled.final_entropy or 0)
+    return {"network": {"kind": network.kind}, "takes_wins": network.kind == "cards", "ppo": ppo}
+
+
+def _filled(section: _Section, defaults: dict[str, Any]) -> _Section:
+    """With these values for the keys that the user did not state."""
+    changes = {}
+    for key, value in defaults.items():
+        if isinstance(getattr(section, key), Schema):
+            changes[key] = _filled(getattr(section, key), value)
+        elif key not in section.model_fields_set:
+            changes[key] = value
+    return section.model_copy(update=changes)
 
 
 def config_values(source: Any, shipped: Mapping[str, Path]) -> dict[str, Any]:
     if isinstance(source, Mapping):
         return dict(source)
     require(
-        isinstance(source, str | os.PathLike), f"A config is a name, a path or a mapping, not {shown(source)}"
+        isinstance(source, str | os.PathLike),
+        f"A config is a name, a path or a mapping, not {short_repr(source)}",
     )
     name = os.fspath(source)
     if not os.path.isfile(name) and not Path(name).suffix:  # noqa: PTH113 - it takes any text

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rummy_agents._networks.in_torch import Network, listed
+from rummy_agents._networks.in_torch import Network, legal_logits
 from rummy_agents._networks.moves import legal_lists
 from rummy_agents._networks.own import load_tensors
 from rummy_agents._networks.weights import Weights
@@ -21,7 +21,7 @@ class PastSelf:
 
     def __init__(self, network: Network) -> None:
         self.encoding, self._network = network.encoding, copy.deepcopy(network)
-        self._device = next(network.parameters()).device
+        self.history_length = network.history_length
         self.version: Weights | None = None
 
     def become(self, version: Weights, seed: int) -> None:
@@ -30,10 +30,10 @@ class PastSelf:
         self.version, self._random = version, np.random.default_rng(seed)
 
     @torch.no_grad()
-    def __call__(self, observations: Floats, masks: Flags) -> Numbers:
+    def __call__(self, observations: Floats, masks: Flags, last_moves: Numbers | None = None) -> Numbers:
         lists = legal_lists(masks)
-        logits, _ = listed(self._network, torch.as_tensor(observations, device=self._device), lists)
-        return lists[np.arange(len(lists)), draw_places(logits, self._random)]
+        logits, _ = legal_logits(self._network, observations, lists, last_moves)
+        return lists[np.arange(len(lists)), sample_indices(logits, self._random)]
 
 
 class League:
@@ -42,25 +42,25 @@ class League:
     def __init__(self, config: SelfPlayConfig, network: Network) -> None:
         self.config, self._network = config, network
         self.versions: list[Weights] = []
-        self.places: list[PastSelf] = []
+        self.opponents: list[PastSelf] = []
 
-    def new_places(self) -> list[PastSelf]:
-        places = [PastSelf(self._network) for _ in range(self.config.seated)]
-        self.places += places
-        return places
+    def new_opponents(self) -> list[PastSelf]:
+        opponents = [PastSelf(self._network) for _ in range(self.config.seated)]
+        self.opponents += opponents
+        return opponents
 
     def add(self, weights: Weights) -> None:
-        if self.places:
+        if self.opponents:
             self.versions = [*self.versions, weights][-self.config.pool :]
 
-    def fill_places(self, random: np.random.Generator) -> None:
-        """Draw a version for each place: half the time the newest, and otherwise any."""
-        for place in self.places:
+    def seat_versions(self, random: np.random.Generator) -> None:
+        """Draw a version for each opponent: half the time the newest, and otherwise any."""
+        for opponent in self.opponents:
             version = self.versions[-1 if random.random() < 0.5 else random.integers(len(self.versions))]
-            place.become(version, int(random.integers(2**62)))
+            opponent.become(version, int(random.integers(2**62)))
 
 
-def draw_places(logits: Tensor, random: np.random.Generator) -> Numbers:
-    """A place in each row, by the softmax of the logits."""
+def sample_indices(logits: Tensor, random: np.random.Generator) -> Numbers:
+    """An index into each row, drawn from the softmax of the logits."""
     sums = logits.softmax(1).cpu().numpy().cumsum(axis=1)
     return (sums < random.random((len(sums), 1), np.float32) * sums[:, -1:]).sum(axis=1)

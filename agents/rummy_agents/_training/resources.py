@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from rummy_agents._support.memory import is_out_of_memory
 from rummy_env._support.checks import InputError
 
 _lock, _limits, _runs = threading.Lock(), ExitStack(), 0
@@ -42,17 +41,6 @@ def use_threads(threads: int) -> None:
     """For the calling thread. At a thread's first use, torch gives it the number that any other set last."""
     torch.get_num_threads()
     torch.set_num_threads(threads)
-
-
-@contextmanager
-def explained_memory_errors() -> Iterator[None]:
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        if not is_out_of_memory(error):
-            raise
-        advice = "lower tables, ppo.rollout, ppo.minibatch, self_play.pool or the network's widths"
-        raise InputError(f"Training ran out of memory: {advice}") from None
 
 
 def keep_freed_memory() -> None:

@@ -1,26 +1,28 @@
 """What the play page is told, and what its commands do. It learns only what the person's seat may see."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from rummy_agents._viewing.advice import figure
-from rummy_agents._viewing.guidance import guidance, refusal
-from rummy_agents._viewing.reviews import ReviewInProgress, remarks_of
+from rummy_agents._viewing.guidance import Guidance, guidance, refusal
+from rummy_agents._viewing.reviews import ReviewInProgress, remark_of
 from rummy_agents._viewing.session import PlaySession
 from rummy_agents._viewing.watching import Replay
-from rummy_env._players import PlayerError
-from rummy_env._support.checks import InputError, require
-from rummy_env._support.stderr import tell
+from rummy_env._support.checks import InputError, printable, require
+from rummy_env._text.turns import turn_in_words
 from rummy_env.actions import Action
-from rummy_env.game import Game
-from rummy_env.render._pages import for_page, in_words
+from rummy_env.game import Game, episode_of
+from rummy_env.players import PlayerError
+from rummy_env.render._pages import for_page
 from rummy_env.render._sheet import Sheet, sheet_of
 from rummy_env.render._view import View
 
 Answer = dict[str, Any]
 
-COMMANDS = ("move", "arrange", "take-back", "hint", "deal", "new", "review")
+COMMANDS = ("move", "try", "extend", "arrange", "take-back", "hint", "deal", "new", "review")
 _HINTED_MOVES = 3
 
 
@@ -30,22 +32,31 @@ class Answers:
     def __init__(self, session: PlaySession, speed: float) -> None:
         self._session, self._speed = session, speed
         self._review: ReviewInProgress | None = None
+        self._earlier_games: dict[str | None, Replay] = {}  # The finished ones, by number.
         self._sheet: tuple[Game, int, Sheet] | None = None  # With the game and the hands that it is of.
-        session.turns_up = True
 
     def state(self, views: Sequence[View] = ()) -> Answer:
         session, game = self._session, self._session.game
+        *views, last = views or [session.view()]
+        help_ = guidance(session.positions) if session.waits_for == "move" else None
+        if help_ and help_.deadwood is not None:  # It counts lay-offs too, as the prompt does.
+            last = replace(last, seats=[*last.seats])
+            last.seats[session.seat] = replace(last.seats[session.seat], deadwood=help_.deadwood)
+        longer = [
+            {"verb": "extend", "cards": [one.card], "meld": one.meld}
+            for one in (help_.extensions if help_ else ())
+        ]
         state = {
-            "session": session.name,
             "step": session.step,
+            "game": session.game_number,
             "speed": self._speed,
-            "views": [for_page(view, game.rules) for view in views or [session.view()]],
+            "views": list(map(for_page, [*views, last])),
             "sheet": self._current_sheet(),
             "can_take_back": session.can_take_back,
             "waits_for": session.waits_for,
-            "verbs": {action.verb: bool(action.cards) for action in game.actions},
-            "legal": [action._asdict() | {"meld": self._meld_for(action)} for action in session.legal()],
-            "guidance": guidance(game.rules, game) if session.waits_for == "move" else None,
+            "verbs": {action.verb: bool(action.cards) for action in game.actions} | {"extend": True},
+            "legal": [*map(self._described, session.legal()), *longer],
+            "guidance": help_,
         }
         if session.waits_for == "game" and not game.is_over:
             cause = f"player {game.player} failed to move, so this game cannot go on: the terminal says why"
@@ -54,12 +65,12 @@ class Answers:
 
     def to(self, command: str, body: dict[str, Any]) -> Answer:
         """A command that is refused gets an ordinary answer, with the reason in `problem`."""
-        if self.is_for_another_server(body) or body.get("step") != self._session.step:
+        if body.get("step") != self._session.step:
             return self.state() | {"problem": "The game has moved on in another tab"}
         try:
             return self._carry_out(command, body)
         except PlayerError as error:  # Its message may name an opponent's cards.
-            tell(str(error))
+            print(printable(str(error)), file=sys.stderr)
             return {"problem": "The agent failed to give a hint: the terminal says why"} | self.state()
         except InputError as error:
             problem = str(error)
@@ -67,11 +78,10 @@ class Answers:
             problem = f"The record was not saved: {error.strerror}"
         return self.state() | {"problem": problem}
 
-    def is_for_another_server(self, body: dict[str, Any]) -> bool:
-        return body.get("session", self._session.name) != self._session.name
-
-    def finished(self) -> Replay | None:
-        """The record, with every card, once nothing is left to play."""
+    def finished(self, number: str | None = None) -> Replay | None:
+        """The record of this game or an earlier one, with every card, once nothing is left to play in it."""
+        if number not in (None, str(self._session.game_number)):
+            return self._earlier_games.get(number)
         if self._session.waits_for != "game":
             return None
         played = self._session.record()
@@ -93,7 +103,11 @@ class Answers:
     def _carry_out(self, command: str, body: dict[str, Any]) -> Answer:
         match command:
             case "move":
-                return self.state(self._play(body["move"]))
+                return self.state(self._play(body.get("move", "")))
+            case "try":
+                return {"fits": self._session.is_legal(body.get("move", ""))}
+            case "extend":
+                return self.state(self._extend(body.get("move", ""), body.get("meld")))
             case "arrange":
                 return self.state(self._arrange())
             case "take-back":
@@ -104,6 +118,8 @@ class Answers:
                 return {"review": self._findings()}
             case "deal":
                 return self.state(self._session.deal())
+        if played := self.finished():  # A tab may still show its replay.
+            self._earlier_games[str(self._session.game_number)] = played
         self.end_review()
         return self.state(self._session.new_game())
 
@@ -120,39 +136,65 @@ class Answers:
         return views
 
     def _arrange(self) -> list[View]:
-        session = self._session
-        best = guidance(session.game.rules, session.game).best if session.waits_for == "move" else None
-        require(best, "Cards are laid down at one press only after a knock")
-        return [view for move in (best.moves if best else ()) for view in session.play(move)]
+        best = self._guidance().best
+        if best is None:
+            raise InputError("You can arrange your cards this way only after a knock")
+        return self._play_anew(best.takes_back, best.moves)
+
+    def _extend(self, card: str, meld: object) -> list[View]:
+        for one in self._guidance().extensions:
+            if (one.card, one.meld) == (card, meld):
+                return self._play_anew(one.takes_back, one.moves)[-1:]
+        raise InputError("Select one card that fits a meld of yours")
+
+    def _guidance(self) -> Guidance:
+        require(self._session.waits_for == "move", "Cards are laid down only after a knock, in your turn")
+        return guidance(self._session.positions)
+
+    def _play_anew(self, takes_back: int, moves: list[str]) -> list[View]:
+        views = self._session.take_back(takes_back) if takes_back else []
+        return views + [view for move in moves for view in self._session.play(move)]
 
     def _hint(self) -> Answer:
-        advice, actions = self._session.hint(), self._session.game.actions
-        ranked = [option for option in advice.moves[:_HINTED_MOVES] if figure(option)] or advice.moves[:1]
-        moves = [actions[actions.parse(option.move)] for option in ranked]
-        return {
-            "agent": advice.agent,
-            "best": moves[0]._asdict(),
-            "moves": [(option.move, figure(option)) for option in ranked],
-            "words": list(map(in_words, moves)),
-        }
+        """The best move with those that belong to it, and the next best. `cards` are to be selected."""
+        advice, game = self._session.hint(), self._session.game
+        best, *others = advice.moves[:_HINTED_MOVES]
+        turns = {best: [best.move, *advice.then]} | {one: [one.move] for one in others if figure(one)}
+        words = [
+            turn_in_words(episode_of(game), list(map(game.actions.parse, moves)))
+            + (figure(one) and f" ({figure(one)})")
+            for one, moves in turns.items()
+            if one is best or figure(one) != "0.0%"
+        ]
+        actions = [game.actions[game.actions.parse(move)] for move in turns[best]]
+        together = [one for one in actions if one.verb == "play"] or actions[:1]
+        cards = [card for one in together if one.verb != "name" for card in one.cards]
+        return {"agent": printable(advice.agent), "move": best.move, "cards": cards, "words": words}
 
     def _findings(self) -> Answer:
         """How far the review is, or what it found. The first call starts it."""
-        require(self._session.waits_for == "game", "A game is reviewed once it is over")
+        require(self._session.waits_for == "game", "You can review the game once it is over")
         played = self._session.record()
         self._review = self._review or ReviewInProgress(played, self._session.seat)
         if (findings := self._review.result()) is None:
             return {"done": self._review.done}
-        mistakes = [remark for remark in remarks_of(findings, played) if remark.mistake]
+        mistakes = [
+            vars(remark_of(one)) | {"when": f"Deal {one.hand}, turn {one.turn}, move {one.move + 1}"}
+            for one in findings.mistakes
+        ]
         return {"reviewer": findings.reviewer, "moves": len(findings.moves), "mistakes": mistakes}
 
-    def _meld_for(self, action: Action) -> int | None:
-        """The place of the meld that a lay-off would join."""
-        if action.verb != "layoff":
-            return None
-        before = self._session.game
+    def _described(self, action: Action) -> Answer:
+        """With the place of the meld that a lay-off would join, or whether a cardless move ends the turn."""
+        before, described = self._session.game, action._asdict()
+        if action.cards and action.verb != "layoff":
+            return described
         after = before.copy()
         after.play(str(action))
-        table = after.last_hand if after.hands_played > before.hands_played else None
-        joined = next(meld.cards for meld in (table or after).melds if action.cards[0] in meld.cards)
-        return next(place for place, meld in enumerate(before.melds) if meld.cards[0] in joined)
+        ended = after.last_hand if after.hands_played > before.hands_played else None
+        if not action.cards:
+            return described | {
+                "ends_turn": bool(ended) or after.player != before.player or action.verb == "end"
+            }
+        joined = next(meld.cards for meld in (ended or after).melds if action.cards[0] in meld.cards)
+        return described | {"meld": next(n for n, meld in enumerate(before.melds) if meld.cards[0] in joined)}

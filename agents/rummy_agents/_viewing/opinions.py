@@ -1,45 +1,31 @@
 """Agents at a table, and what they think of their moves."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from rummy_agents._players.agent import Agent, AgentLike
-from rummy_agents._players.external import ExternalAgent
-from rummy_agents._players.loading import encoding_name, resolve
-from rummy_agents._support.generators import seeded_generators
-from rummy_env._games import encoding_of, make_rules, spec_of
-from rummy_env._players import PlayerError, as_player
-from rummy_env._support.checks import FAILURES, require
+from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.loading import resolve, rules_or_own, strongest
+from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
 from rummy_env.game import Game, episode_of
+from rummy_env.games import encoding_of
+from rummy_env.players import Player, Turns
 from rummy_env.records import Opinion, require_length
 from rummy_env.rules import BaseRules
 
 _LIKELIEST = 5
 
 
-def agent_list(agents: Sequence[Any]) -> list[AgentLike]:
-    """Agents given one by one, or as one list."""
-    return list(agents[0] if len(agents) == 1 and isinstance(agents[0], list | tuple) else agents)
-
-
-def rules_for(rules: BaseRules | None, players: int) -> BaseRules:
-    require(2 <= players <= 6, f"A table seats 2 to 6 players, not {players}: name one agent for each seat")
-    if rules is None:
-        return make_rules(players=players)
-    spec_of(rules)
-    require(rules.players == players, f"The rules are for {rules.players} players, but {players} are seated")
-    return rules
-
-
-def seeded_for(agents: Iterable[Agent], seed: int) -> AbstractContextManager[None]:
-    """The user's code may draw from the global generators. Their seed gives away nothing of the deals."""
-    is_users = any(isinstance(agent, ExternalAgent) for agent in agents)
-    return seeded_generators(derive_seed(seed, "generators")) if is_users else nullcontext()
+def fill_seats(
+    named: Sequence[Any], rules: BaseRules | None, people: int = 0
+) -> tuple[list[AgentLike], BaseRules]:
+    """An agent for each seat that no person has. The last one named, or the strongest, takes those left."""
+    agents = list(named[0] if len(named) == 1 and isinstance(named[0], list | tuple) else named)
+    seated = len(agents) + people
+    rules = rules_or_own(rules, agents, **{"players": seated} if seated > 2 else {})
+    require(seated <= rules.players, f"The rules are for {rules.players} players, but {seated} are seated")
+    return agents + (agents[-1:] or [strongest(rules)]) * (rules.players - seated), rules
 
 
 class AgentSeats:
@@ -52,8 +38,10 @@ class AgentSeats:
             seat: resolve(agent, rules, derive_seed(seed, f"seat {seat}"), sample)
             for seat, agent in agents.items()
         }
-        self._players = {seat: as_player(agent, rules) for seat, agent in self.agents.items()}
-        self.names = [self._players[seat].name if seat in agents else "You" for seat in range(rules.players)]
+        for seat, agent in agents.items():  # One object in two seats would see both hands.
+            if agent in [other for earlier, other in agents.items() if earlier < seat]:
+                self.agents[seat] = self.agents[seat].fresh_copy()
+        self.names = [self.agents[seat].name if seat in agents else "You" for seat in range(rules.players)]
         self.value_notes = [value_note(self.agents.get(seat)) for seat in range(rules.players)]
         self.start_episode()
 
@@ -65,8 +53,8 @@ class AgentSeats:
         """Let the agent whose turn it is make one move, and note what it thought."""
         seat, number = game.player, episode_of(game).length
         require_length(number + 1)
-        player = self._players[seat]
-        thought = None if player.is_within_step(game) else odds_and_value(self.agents[seat], game)
+        player = self.agents[seat].member_at(game)
+        thought = None if player.is_within_step(game) else odds_and_value(player, game)
         action = player.move(game, seat not in self._moved)
         self._moved.add(seat)
         if thought:
@@ -86,32 +74,31 @@ def value_note(agent: object) -> str:
     return str(getattr(agent, "_value_note", ""))
 
 
-def odds_and_value(agent: Agent, game: Game) -> tuple[dict[int, float], float | None] | None:
+def odds_and_value(agent: Player, game: Game) -> tuple[dict[int, float], float | None] | None:
     """Each legal action's probability, likeliest first, and the value estimate, if the agent has them.
 
     An action is given as its first true move.
     """
-    if not hasattr(agent, "probabilities"):
+    if (probabilities := agent.probabilities_at(Turns.of(game))) is None:
         return None
-    encoding = encoding_name(agent)
-    view = game.observe(game.player, encoding)[None], game.action_mask(encoding)[None]
-    try:
-        row = np.asarray(agent.probabilities(*view), np.float64).reshape(view[1].size)
-        value = float(np.asarray(agent.values(*view)).item()) if hasattr(agent, "values") else None
-        require(((row >= 0) & (row < 1.001)).all() and np.isfinite(value or 0), "a number is out of range")
-    except FAILURES as error:
-        problem = " ".join(f"{type(error).__name__}: {error}".split())
-        message = f"The player {agent.name} gave no usable probabilities and value. {problem}"
-        raise PlayerError(message, game.copy()) from error
+    values = agent.values_at(Turns.of(game))
     odds: Counter[int] = Counter()
-    for action, (first, *_) in steps_of(agent, game).items():
-        odds[first] += row[action]
-    return {move: min(float(p), 1.0) for move, p in odds.most_common()}, value and round(value, 2)
+    for action, (first, *_) in _steps_of(agent, game).items():
+        odds[first] += probabilities[0, action]
+    value = None if values is None else round(float(values[0]), 2)
+    return {move: min(float(p), 1.0) for move, p in odds.most_common()}, value
 
 
-def steps_of(agent: Agent, game: Game) -> dict[int, list[int]]:
+def likeliest_step(agent: Player, game: Game) -> list[int]:
+    """Of an agent with probabilities. Several of its steps may start with the same move."""
+    steps, probabilities = _steps_of(agent, game), agent.probabilities_at(Turns.of(game))
+    assert probabilities is not None
+    return steps[max(steps, key=probabilities[0].__getitem__)]
+
+
+def _steps_of(agent: Player, game: Game) -> dict[int, list[int]]:
     """The true moves of each action that is legal under the agent's encoding."""
-    encoding = encoding_of(game.rules, encoding_name(agent))
+    encoding = encoding_of(game.rules, agent.encoding)
     return {
         action: [action] if encoding.has_true_actions else episode_of(game).true_moves(action, encoding)
         for action in game.legal_actions(encoding.name)

@@ -3,28 +3,35 @@
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
-from rummy_agents._reviewing import Review, review
+from rummy_agents._reviewing import Review, Verdict, review
+from rummy_env._support.checks import printable
 from rummy_env.records import Record
-from rummy_env.render._pages import Remark, in_words
+from rummy_env.render._commentary import Commentary, Remark
+
+__all__ = ["Commentary", "Remark", "ReviewInProgress", "commentary_of", "remark_of"]
 
 
-def remarks_of(findings: Review, record: Record) -> list[Remark]:
-    """One for each move that the reviewer would not have played."""
-    actions = record.end().actions
-    return [
-        Remark(
-            verdict.move + 1,
-            verdict.seat,
-            findings.reviewer,
-            in_words(actions[actions.parse(verdict.played)]),
-            in_words(actions[actions.parse(verdict.preferred)]),
-            round(verdict.cost, 1),
-            round(verdict.noise, 1),
-            verdict.mistake,
-        )
-        for verdict in findings.moves
-        if verdict.played != verdict.preferred
-    ]
+def commentary_of(findings: Review, seat: int | None = None) -> Commentary:
+    """A remark for each turn that the reviewer would have played otherwise, of all seats or of one."""
+    remarks = [remark_of(one) for one in findings.moves if one.worlds and seat in (None, one.seat)]
+    seats = {findings.seat, seat} - {None}
+    if len(seats) > 1:
+        return Commentary("The review is of another seat's moves.", "", [], "mistake")
+    part = "".join(f" the moves of player {only}" for only in seats)
+    part += "" if findings.hand is None else f"{' in' * bool(part)} deal {findings.hand}"
+    about = f"{{agent}} reviewed {f'only{part}' if part else 'every move'}."
+    no_marks = "None in that part" if part else "No clear mistake"
+    return Commentary(about, printable(findings.reviewer), remarks, "mistake", no_marks)
+
+
+def remark_of(verdict: Verdict) -> Remark:
+    played, preferred = verdict.turns
+    effect = (
+        f"{'gained' if verdict.cost < 0 else 'cost'} {abs(verdict.cost):.1f} ± {verdict.noise:.1f} points"
+    )
+    effect = f"**{effect}**" if verdict.mistake else f"{effect} and is no clear mistake"
+    text = f"player {verdict.seat} chose to {played}, which {effect}. {{agent}} would {preferred}."
+    return Remark(verdict.move + 1, verdict.seat, text, round(verdict.cost, 1) if verdict.mistake else None)
 
 
 class ReviewInProgress:

@@ -3,20 +3,19 @@
 import asyncio
 import json
 import re
+import secrets
 import socket
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -29,25 +28,38 @@ from rummy_env.render._pages import play_page, to_json
 MAX_BODY = 1024
 
 _HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")  # Any port, for SSH forwarding.
-_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class Site(NamedTuple):
+    address: str  # With the token that every request needs.
+    launch_address: str  # It leads there once. Other users can read the command that starts a browser.
+    stopped: threading.Event  # The Quit button sets it.
 
 
 @contextmanager
-def serving(session: PlaySession, port: int, speed: float) -> Iterator[tuple[str, threading.Event]]:
-    """The page's address, and an event for its Quit button. A thread serves, since a notebook has a loop."""
-    listener, stopped, dealer = _listen(port), threading.Event(), ThreadPoolExecutor(1)
-    answers = Answers(session, speed)
-    app = _make_app(play_page(session.game.rules), answers, dealer, stopped)
-    settings = uvicorn.Config(app, log_config=None, ws="none", lifespan="off", timeout_graceful_shutdown=2)
+def serving(session: PlaySession, port: int, speed: float) -> Iterator[Site]:
+    """A thread serves, since a notebook has an event loop already."""
+    listener, stopped, game_thread = _listen(port), threading.Event(), ThreadPoolExecutor(1)
+    answers, token, ticket = Answers(session, speed), secrets.token_hex(16), secrets.token_hex(16)
+    app = _OwnPageOnly(_make_app(play_page(session.game.rules), answers, game_thread, stopped), token, ticket)
+    settings = uvicorn.Config(
+        app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=2
+    )
     server = uvicorn.Server(settings)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    with listener, dealer:
+    with listener, game_thread:
         thread.start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/", stopped
+            start = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
+            yield Site(start + token, start + ticket, stopped)
         finally:
             session.close()
-            dealer.submit(answers.end_review).result()  # An agent may be in the middle of a move.
+            game_thread.submit(answers.end_review).result()  # An agent may be in the middle of a move.
             server.should_exit = True
             thread.join()
 
@@ -62,60 +74,65 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _make_app(page: str, answers: Answers, dealer: Executor, stopped: threading.Event) -> Starlette:
-    """Only the dealer's one thread touches the game, so Quit is heard while an opponent thinks."""
+def _make_app(page: str, answers: Answers, game_thread: Executor, stopped: threading.Event) -> Starlette:
+    """Only the game thread touches the game, so Quit is heard while an opponent thinks."""
 
-    async def dealt(work: Callable[..., Any], *arguments: Any) -> Any:
-        return await asyncio.wrap_future(dealer.submit(work, *arguments))
+    async def on_game_thread(work: Callable[..., Any], *arguments: Any) -> Any:
+        return await asyncio.wrap_future(game_thread.submit(work, *arguments))
 
-    async def finished() -> Replay:
-        if (played := await dealt(answers.finished)) is None:
-            raise HTTPException(403, "A record shows every card, so it is given once the game is over")
+    async def finished(request: Request) -> Replay:
+        if (played := await on_game_thread(answers.finished, request.query_params.get("game"))) is None:
+            raise HTTPException(403, "A record shows every card, so you get it only when the game is over")
         return played
 
     async def home(request: Request) -> Response:
         return Response(page, headers=_HEADERS, media_type="text/html")
 
     async def state(request: Request) -> Response:
-        return _json(await dealt(answers.state))
+        return _json(await on_game_thread(answers.state))
 
     async def act(request: Request) -> Response:
         command, body = request.path_params["command"], await _body(request)
-        if command == "quit" and not answers.is_for_another_server(body):
+        if command == "quit":
             stopped.set()
             return _json({})
-        if command not in (*COMMANDS, "quit") or (
-            command == "move" and not isinstance(body.get("move"), str)
-        ):
+        if command not in COMMANDS or not isinstance(body.get("move", ""), str):
             raise HTTPException(400, "Unknown command, or a move that is not a text")
-        return _json(await dealt(answers.to, command, body))
+        return _json(await on_game_thread(answers.to, command, body))
 
     async def record(request: Request) -> Response:
         headers = _HEADERS | {"Content-Disposition": 'attachment; filename="rummy-record.json"'}
-        return Response((await finished()).to_json(), headers=headers, media_type="application/json")
+        return Response((await finished(request)).to_json(), headers=headers, media_type="application/json")
 
     async def replay(request: Request) -> Response:
-        return Response((await finished()).to_html(), headers=_HEADERS, media_type="text/html")
+        return Response((await finished(request)).to_html(), headers=_HEADERS, media_type="text/html")
 
     routes = [Route("/", home), Route("/state", state), Route("/record", record), Route("/replay", replay)]
     routes.append(Route("/do/{command}", act, methods=["POST"]))
-    return Starlette(routes=routes, middleware=[Middleware(_OwnPageOnly)])
+    return Starlette(routes=routes)
 
 
 class _OwnPageOnly:
-    """Another site can reach loopback through a visitor's browser, but not with our Host and Origin."""
+    """Other users of this machine lack the token, and other sites in the browser our Host and Origin too."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, token: str, ticket: str) -> None:
+        self.app, self._token, self._ticket = app, token, ticket
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        host, app = headers.get("host", ""), self.app
+        await (self._refusal_or_redirect(Request(scope)) or self.app)(scope, receive, send)
+
+    def _refusal_or_redirect(self, request: Request) -> Response | None:
+        host, given = request.headers.get("host", ""), request.query_params.get("token", "").encode()
         if not _HOST.fullmatch(host):
-            app = Response("The Host is not this machine", 403, media_type="text/plain")
-        elif headers.get("origin", f"http://{host}") != f"http://{host}":
-            app = Response("The Origin is not this page", 403, media_type="text/plain")
-        await app(scope, receive, send)
+            return PlainTextResponse("The Host is not this machine", 403)
+        if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return PlainTextResponse("The Origin is not this page", 403)
+        if self._ticket and secrets.compare_digest(given, self._ticket.encode()):
+            self._ticket = ""
+            return RedirectResponse(f"/?token={self._token}", headers=_HEADERS)
+        if not secrets.compare_digest(given, self._token.encode()):
+            return PlainTextResponse("Open the whole address that rummy play printed, with its token", 403)
+        return None
 
 
 async def _body(request: Request) -> dict[str, Any]:
@@ -126,13 +143,10 @@ async def _body(request: Request) -> dict[str, Any]:
         data += chunk
         if len(data) > MAX_BODY:
             raise HTTPException(413, f"The body is larger than the limit of {MAX_BODY:,} bytes")
-    try:
-        body = json.loads(data)
-    except (ValueError, RecursionError):
-        body = None
-    if not isinstance(body, dict):
-        raise HTTPException(400, "The body is not a JSON object")
-    return body
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(data), dict):
+            return body
+    raise HTTPException(400, "The body is not a JSON object")
 
 
 def _json(value: Any) -> Response:

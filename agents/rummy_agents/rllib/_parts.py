@@ -26,7 +26,10 @@ class RummyMultiAgentEnv(PettingZooEnv):
         self._runner = getattr(env_config, "worker_index", 0)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        """RLlib seeds a table with the sum of its number and its runner's, so runners would share deals."""
+        """Start an episode. Each runner gets its own deals.
+
+        RLlib's seed is the sum of a table's number and its runner's, so two runners would share deals.
+        """
         if seed is not None and self._runner:
             seed = derive_seed(seed, f"runner {self._runner}")
         return super().reset(seed=seed, options=options)
@@ -39,6 +42,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
     """
 
     def setup(self) -> None:
+        """Build the two networks. RLlib calls this."""
         inputs, options = self.observation_space["observation"].shape[0], self.model_config or {}
         self.policy = _mlp([inputs, *options.get("policy_layers", [128]), int(self.action_space.n)])
         self.value = _mlp([inputs, *options.get("value_layers", [64]), 1])
@@ -49,6 +53,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         return {Columns.ACTION_DIST_INPUTS: logits}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Tensor:
+        """The value of each observation. RLlib calls this."""
         return self.value(batch[Columns.OBS]["observation"]).squeeze(-1)
 
 

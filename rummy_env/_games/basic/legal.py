@@ -3,8 +3,10 @@
 from rummy_env._engine import interface
 from rummy_env._engine.table import Table, allow
 from rummy_env._games.basic.state import DRAW, TABLE
-from rummy_env._games.one_deck.action_numbers import (
+from rummy_env._games.one_deck.actions import (
     ACTION_CARDS,
+    DRAW_DISCARD,
+    DRAW_STOCK,
     FIRST_DISCARD,
     FIRST_RUN_LAYOFF,
     FIRST_SET_LAYOFF,
@@ -24,7 +26,6 @@ from rummy_env._games.one_deck.cardsets import (
 from rummy_env._games.one_deck.state import allow_each
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, lowest
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
 
 
 @interface.implements(interface.list_moves, TABLE)

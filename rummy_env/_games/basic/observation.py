@@ -53,7 +53,7 @@ def _put_cards_in_view(table: Table, player: int, out: Row) -> int:
     at = put_cards(out, at, table.locked)
     at = put_cards(out, at, table.sets)
     at = put_cards(out, at, table.runs)
-    at = put_cards(out, at, fits & ~(table.sets | table.runs))
+    at = put_cards(out, at, fits & table.deck & ~(table.sets | table.runs))
     at = put_cards(out, at, hidden)
     return put_cards(out, at, hidden & table.recycled)
 

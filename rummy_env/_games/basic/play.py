@@ -6,10 +6,12 @@ from rummy_env._engine import interface
 from rummy_env._engine.match import NOBODY, close_hand, out_of_deals, pay, top_score
 from rummy_env._engine.streams import RESHUFFLE, fork, shuffle
 from rummy_env._engine.table import SEATS, Table, seat_after, stream
-from rummy_env._games.basic.state import DRAW, HAND_SIZE, PLAY, TABLE
+from rummy_env._games.basic.state import DRAW, PLAY, TABLE
 from rummy_env._games.one_deck import card_moves
-from rummy_env._games.one_deck.action_numbers import (
+from rummy_env._games.one_deck.actions import (
     ACTION_CARDS,
+    DRAW_DISCARD,
+    DRAW_STOCK,
     FIRST_DISCARD,
     FIRST_RUN_LAYOFF,
     FIRST_SET_LAYOFF,
@@ -18,14 +20,13 @@ from rummy_env._games.one_deck.cardsets import Cards, id_of, points
 from rummy_env._games.one_deck.resampling import redeal_hidden
 from rummy_env._games.one_deck.state import upcard
 from rummy_env._jit.compiling import compiled
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
 
 
 @interface.implements(interface.start_hand, TABLE)
 def start_hand(table: Table) -> None:
     if table.hands_played:
         table.starter = seat_after(table, table.starter, 1)
-    card_moves.deal(table, HAND_SIZE[table.players])
+    card_moves.deal(table)
     for seat in range(SEATS):
         table.has_melded[seat] = False
     _start_turn(table)

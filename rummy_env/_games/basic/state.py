@@ -1,13 +1,11 @@
 """A table of basic Rummy."""
 
 from rummy_env._engine.table import TOTAL_FIELDS, Field, engine_fields, record_type, seat_field
+from rummy_env._games.one_deck.actions import ACTIONS
 from rummy_env._games.one_deck.state import CARD_FIELDS
-from rummy_env.actions import ACTIONS
 
 DRAW, PLAY = range(2)
 PHASES = ("draw", "play")
-
-HAND_SIZE = (0, 0, 10, 7, 7, 6, 6)  # By the number of players.
 
 FIELDS = (
     Field("ace_high", "?"),

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from rummy_env import actions
 from rummy_env._engine import interface
 from rummy_env._engine.table import Table, allow
 from rummy_env._games.gin.deadwood import knocking_discards, least_deadwood, value
@@ -10,26 +9,31 @@ from rummy_env._games.gin.state import (
     DISCARD,
     DRAW,
     DRAW_AFTER_PASSES,
+    KNOCK,
     KNOCK_DISCARD,
     LAYOFF,
     MELD,
     OFFER,
+    PASS,
     TABLE,
 )
-from rummy_env._games.one_deck.action_numbers import (
+from rummy_env._games.one_deck.actions import (
     ACTION_CARDS,
+    ACTIONS,
+    DRAW_DISCARD,
+    DRAW_STOCK,
     FIRST_DISCARD,
+    FIRST_MELD,
     FIRST_RUN_LAYOFF,
     FIRST_SET_LAYOFF,
 )
 from rummy_env._games.one_deck.cardsets import Cards, run_layoffs, set_layoffs
 from rummy_env._games.one_deck.state import allow_each
 from rummy_env._jit.compiling import compiled
-from rummy_env.actions import ACTIONS, DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS
 
 # The melds in which no ace follows a king.
 MELD_ACTIONS = np.array(
-    [n for n in range(len(ACTIONS))[actions.MELD] if ACTIONS[n].cards[0].rank <= ACTIONS[n].cards[-1].rank]
+    [n for n in range(FIRST_MELD, FIRST_SET_LAYOFF) if ACTIONS[n].cards[0].rank <= ACTIONS[n].cards[-1].rank]
 )
 
 

@@ -48,6 +48,7 @@ def observe(table: Table, player: int, out: Row) -> None:
 @compiled
 def _put_cards_in_view(table: Table, player: int, out: Row) -> int:
     sets, runs = open_melds(table)
+    fits = set_layoffs(sets) | run_layoffs(runs, False)
     at = put_cards(out, 0, table.hands[player])
     at = put_cards(out, at, table.shown[player])
     at = put_cards(out, at, upcard(table))
@@ -55,7 +56,7 @@ def _put_cards_in_view(table: Table, player: int, out: Row) -> int:
     at = put_cards(out, at, table.locked)
     at = put_cards(out, at, table.sets)
     at = put_cards(out, at, table.runs)
-    at = put_cards(out, at, (set_layoffs(sets) | run_layoffs(runs, False)) & ~(table.sets | table.runs))
+    at = put_cards(out, at, fits & table.deck & ~(table.sets | table.runs))
     at = put_cards(out, at, unseen(table, player))
     at = put_cards(out, at, table.shown[1 - player])
     at = put_cards(out, at, table.discarded[1 - player])

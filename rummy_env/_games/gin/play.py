@@ -9,17 +9,20 @@ from rummy_env._games.gin.state import (
     DISCARD,
     DRAW,
     DRAW_AFTER_PASSES,
-    HAND_SIZE,
+    KNOCK,
     KNOCK_DISCARD,
     LAST_STOCK,
     LAYOFF,
     MELD,
     OFFER,
+    PASS,
     TABLE,
 )
 from rummy_env._games.one_deck import card_moves
-from rummy_env._games.one_deck.action_numbers import (
+from rummy_env._games.one_deck.actions import (
     ACTION_CARDS,
+    DRAW_DISCARD,
+    DRAW_STOCK,
     FIRST_DISCARD,
     FIRST_RUN_LAYOFF,
     FIRST_SET_LAYOFF,
@@ -27,7 +30,6 @@ from rummy_env._games.one_deck.action_numbers import (
 from rummy_env._games.one_deck.cardsets import ACES, LANE, Cards
 from rummy_env._games.one_deck.state import upcard
 from rummy_env._jit.compiling import compiled
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS
 
 SPADES = LANE << 48
 
@@ -38,7 +40,7 @@ def start_hand(table: Table) -> None:
         clear_sheet(table)
     elif not table.blocked:
         table.starter = 1 - result(table)[0]  # The winner deals.
-    card_moves.deal(table, HAND_SIZE)
+    card_moves.deal(table)
     open_hand(table, upcard(table))
 
 

@@ -5,9 +5,9 @@ from types import MappingProxyType
 from rummy_env._engine import interface
 from rummy_env._engine.table import NO_MOVE, Table
 from rummy_env._games.gin.bots.plain import move_after_knock
-from rummy_env._games.gin.state import DISCARD, LAYOFF, OFFER, TABLE
+from rummy_env._games.gin.state import DISCARD, KNOCK, LAYOFF, OFFER, PASS, TABLE
 from rummy_env._games.one_deck import ranked
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK, KNOCK, PASS
+from rummy_env._games.one_deck.actions import DRAW_DISCARD, DRAW_STOCK
 
 # Set by hand, so that a point of deadwood costs 1 once the inputs are scaled. A change needs a new encoding.
 RANKING = MappingProxyType(
@@ -19,7 +19,7 @@ RANKING = MappingProxyType(
 
 
 @interface.implements(ranked.move_for, TABLE)
-def move_for(table: Table, action: int, first: bool) -> int:
+def move_for(table: Table, action: int, is_first: bool) -> int:
     """MELD is the knock and all that the knocker then does. LAY_OFF is the defender's whole answer."""
     if action == ranked.LEAVE_UPCARD:
         return PASS if table.phase == OFFER else DRAW_STOCK

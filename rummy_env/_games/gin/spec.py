@@ -11,27 +11,32 @@ from rummy_env._games.gin import (
     resampling,  # noqa: F401 - importing it registers its compiled function
     scoring,
     state,
+    sure_wins,
+    words,
 )
 from rummy_env._games.gin.deadwood import value
+from rummy_env._games.gin.rules import GinRules
+from rummy_env._games.gin.state import GIN_ACTIONS
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.arranging import FEWEST_POINTS
 from rummy_env._games.one_deck.cardsets import card_set, cards_in
 from rummy_env._games.one_deck.spec import OneDeckSpec
 from rummy_env._jit.intrinsics import count
 from rummy_env._support.checks import require
-from rummy_env.actions import GIN_ACTIONS
-from rummy_env.rules import GinRules
 
 _MOST_DEADWOOD = 100
 _LEAST_FORFEIT = 300  # As in basic Rummy.
 
 # For each phase, the verbs that it may allow, and what to tell a player who tries another.
 _VERBS = {
-    state.OFFER: (("draw", "pass"), "the first upcard is on offer: take it or pass"),
-    state.DRAW_AFTER_PASSES: (("draw",), "both have passed the first upcard, so the draw is from the stock"),
+    state.OFFER: (("draw", "pass"), "the player must take the first upcard or pass"),
+    state.DRAW_AFTER_PASSES: (
+        ("draw",),
+        "both players passed the first upcard, so this draw must be from the stock",
+    ),
     state.DRAW: (("draw",), "a turn starts with a draw"),
-    state.DISCARD: (("discard", "knock"), "after the draw comes a discard or a knock"),
-    state.KNOCK_DISCARD: (("discard",), "after the knock comes a discard"),
+    state.DISCARD: (("discard", "knock"), "after drawing, the player must discard or knock"),
+    state.KNOCK_DISCARD: (("discard",), "after knocking, the player must discard"),
     state.MELD: (("meld", "pass"), "the knocker now puts down melds, and then passes"),
     state.LAYOFF: (("meld", "layoff", "pass"), "the defender now lays off and melds, and then passes"),
 }
@@ -45,16 +50,16 @@ class GinRummy(OneDeckSpec):
     phases = state.PHASES
     actions = GIN_ACTIONS
     bots = bots.NAMES
+    words = words
     ranking = ranked.RANKING
+    mark_sure_wins = staticmethod(sure_wins.mark)
     card_cost = FEWEST_POINTS
 
     def observation_parts(self, players: int) -> list[tuple[str, int]]:
         return observation.PARTS
 
-    def hand_size(self, rules: GinRules) -> int:
-        return state.HAND_SIZE
-
     def set_options(self, tables: Tables, rules: GinRules) -> None:
+        super().set_options(tables, rules)
         for option in ("knock_limit", "oklahoma", "spades_double", *state.BONUSES):
             tables[option] = getattr(rules, option)
         tables["games"] = _games(rules)
@@ -69,27 +74,40 @@ class GinRummy(OneDeckSpec):
     def check(self, table: Table, rules: GinRules) -> None:
         super().check(table, rules)
         phase, in_play = table.phase, not table.over
-        require(phase >= state.MELD or not table.meld_count, "nothing is melded before a knock")
+        require(
+            phase >= state.MELD or not table.meld_count,
+            "there are melds on the table, but nobody has knocked",
+        )
         ending = state.DISCARD if table.blocked else state.LAYOFF
         require(in_play or phase == ending, "the hand is over in the middle of a turn")
         drawn = in_play and phase in (state.DISCARD, state.KNOCK_DISCARD)
         for seat in range(rules.players):
             size = count(table.hands[seat] | table.played[seat])
-            due = state.HAND_SIZE + (drawn and seat == table.player)
+            due = rules.cards_dealt + (drawn and seat == table.player)
             require(size == due, f"player {seat} has {size} cards, not {due}")
         knocker = 1 - table.player if phase == state.LAYOFF else table.player
-        require(table.knocker == (knocker if phase > state.DISCARD else NOBODY), "the knocker is wrong")
-        require(rules.oklahoma or table.limit == rules.knock_limit, "the knock limit is not the rules' own")
+        require(
+            table.knocker == (knocker if phase > state.DISCARD else NOBODY),
+            "knocker does not agree with phase and player",
+        )
+        require(
+            rules.oklahoma or table.limit == rules.knock_limit, "limit differs from the rules' knock_limit"
+        )
         require(rules.spades_double or not table.doubled, "the hand is doubled without spades_double")
-        require(table.games_closed + in_play <= table.games, "every game is closed")
-        require(not table.recycles and not table.recycled, "the pile never becomes the stock in Gin")
+        require(table.games_closed + in_play <= table.games, "games_closed is too high for this match")
+        require(
+            not table.recycles and not table.recycled,
+            "the position has a recycled discard pile, but Gin never recycles it",
+        )
         require(drawn or table.pile_size, "the discard pile is empty")
-        require(drawn or not table.locked, "a card is marked as taken before the draw")
+        require(drawn or not table.locked, "locked names a card, but the player has not drawn yet")
         least = state.LAST_STOCK + (phase < state.DISCARD)
         require(table.stock_size >= least, f"the stock needs {least} cards or more")
         if phase == state.LAYOFF:
-            require(value(table.hands[knocker]) <= table.limit, "the knocker is above the knock limit")
-            require(table.shown[knocker] == table.hands[knocker], "the knocker's deadwood is not shown")
+            require(
+                value(table.hands[knocker]) <= table.limit, "the knocker's deadwood is above the knock limit"
+            )
+            require(table.shown[knocker] == table.hands[knocker], "shown must list the knocker's deadwood")
 
     def why_illegal(self, table: Table, action: int) -> str:
         verb, named, place = GIN_ACTIONS[action]
@@ -110,7 +128,7 @@ class GinRummy(OneDeckSpec):
         if verb == "pass":
             left = value(table.hands[table.player])
             return f"{left} points are not yet melded, and the knock limit is {table.limit}"
-        return f"the deadwood could not get down to the knock limit of {table.limit}"
+        return f"after this move, the deadwood cannot get down to the knock limit of {table.limit}"
 
     def details(self, table: Table) -> dict[str, str]:
         facts = {"Knock limit": str(table.limit or "gin only")}

@@ -1,14 +1,17 @@
-"""A table of Gin Rummy."""
+"""A table of Gin Rummy, and its actions."""
 
 from rummy_env._engine.table import TOTAL_FIELDS, Field, engine_fields, record_type
+from rummy_env._games.actions import Action, ActionTable
+from rummy_env._games.one_deck.actions import ACTIONS
 from rummy_env._games.one_deck.state import CARD_FIELDS
-from rummy_env.actions import GIN_ACTIONS
+
+GIN_ACTIONS = ActionTable([*ACTIONS, Action("knock"), Action("pass")])
+KNOCK, PASS = range(len(ACTIONS), len(GIN_ACTIONS))
 
 # A hand opens with the upcard on offer, and a forced draw if both pass. The last three follow a knock.
 OFFER, DRAW_AFTER_PASSES, DRAW, DISCARD, KNOCK_DISCARD, MELD, LAYOFF = range(7)
 PHASES = ("offer", "draw_stock", "draw", "discard", "knock", "meld", "layoff")
 
-HAND_SIZE = 10
 LAST_STOCK = 2  # These cards are never drawn.
 MAX_LIMIT = 10
 MAX_BONUS = 1000

@@ -1,7 +1,10 @@
 """The house bots of Manipulation. They choose from what the solver found when it listed their moves."""
 
+import numpy as np
+
 from rummy_env._engine import interface
 from rummy_env._engine.table import Table, is_legal, random_move
+from rummy_env._games.manipulation.ending import ending_move
 from rummy_env._games.manipulation.state import (
     DRAW_STOCK,
     END,
@@ -14,19 +17,29 @@ from rummy_env._games.manipulation.state import (
     POINTS,
     TABLE,
     Faces,
+    dearest,
     unseen,
 )
+from rummy_env._games.manipulation.turns import best_name, naming_risk
 from rummy_env._jit.compiling import compiled
+from rummy_env._jit.shared_code import compiled_once
 
-NAMES = ("random-v0", "greedy-v0", "expert-v0")
-RANDOM, GREEDY, EXPERT = range(3)
+NAMES = ("random-v0", "greedy-v0", "expert-v0", "expert-v1")
+RANDOM, GREEDY, HOARDER, EXPERT = range(4)
 
 
 @interface.implements(interface.bot_move, TABLE)
 def bot_move(table: Table, bot: int, noise: int) -> int:
+    return _bot_move(table, bot, noise)
+
+
+@compiled_once(TABLE, np.int64, np.int64)
+def _bot_move(table: Table, bot: int, noise: int) -> int:
     if bot == RANDOM or (bot == GREEDY and table.phase == NAME):
         return random_move(table, noise)
-    return greedy_move(table) if bot == GREEDY else expert_move(table)
+    if bot == GREEDY:
+        return greedy_move(table)
+    return hoarding_move(table) if bot == HOARDER else expert_move(table)
 
 
 @compiled
@@ -34,7 +47,7 @@ def greedy_move(table: Table) -> int:
     """Finish if possible, and else play all that fits, the dearest first. Draw only if nothing does."""
     cards = table.finishing if table.least_left <= KNOCK_LIMIT else table.playable
     if cards:
-        return _dearest(cards)
+        return dearest(cards)
     if is_legal(table, KNOCK):
         return KNOCK
     return END if is_legal(table, END) else DRAW_STOCK
@@ -42,6 +55,16 @@ def greedy_move(table: Table) -> int:
 
 @compiled
 def expert_move(table: Table) -> int:
+    """Hoard while the stock lasts, and finish at the first chance after that. Until then, hold cards back."""
+    if table.phase == NAME:
+        return best_name(table, _legal_names(table))
+    if table.stock_size or table.least_left <= KNOCK_LIMIT:
+        return hoarding_move(table)
+    return ending_move(table)
+
+
+@compiled
+def hoarding_move(table: Table) -> int:
     """Draw until the hand can finish, since every card on the table helps the rivals too."""
     if table.phase == NAME:
         return _safest_name(table)
@@ -61,22 +84,17 @@ def _is_worth_a_knock(table: Table) -> bool:
 
 
 @compiled
-def _dearest(cards: Faces) -> int:
-    dearest = -1
-    for face in range(FACES):
-        if cards >> face & 1 and (dearest < 0 or POINTS[face] > POINTS[dearest]):
-            dearest = face
-    return dearest
+def _legal_names(table: Table) -> Faces:
+    names = 0
+    for face in range(JOKER):
+        names |= is_legal(table, FIRST_NAME + face) << face
+    return names
 
 
 @compiled
 def _safest_name(table: Table) -> int:
-    """A name that the rivals are least likely to release, and then one that the bot can release itself."""
     best, least_risk = 0, 100
     for face in range(JOKER):
-        risk = 2 * unseen(table, table.player, face) - (table.hands[table.player, face] > 0)
-        if table.on_table[face]:
-            risk = 10  # Anyone may take it at once.
-        if is_legal(table, FIRST_NAME + face) and risk < least_risk:
-            best, least_risk = face, risk
+        if is_legal(table, FIRST_NAME + face) and naming_risk(table, face) < least_risk:
+            best, least_risk = face, naming_risk(table, face)
     return FIRST_NAME + best

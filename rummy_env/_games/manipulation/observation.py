@@ -33,6 +33,7 @@ _SEATS = ["hand_sizes", "scores", "hands_won", "last_draws", "last_plays", "to_m
 _NUMBERS = ["has_played", "divides", "unnamed_jokers", "stock_size", "stock_is_empty", "passes"]
 _NUMBERS += ["points", "playable_cards", "playable_points", "can_finish", "can_go_out", "least_left"]
 _NUMBERS += ["deals_progress", "score_progress", "ace_high", *BONUSES, "target_score", "deals"]
+SHORT_PARTS = [("phase", PHASE_COUNT), ("draws", MOST_DRAWS), *((name, 1) for name in _NUMBERS)]
 
 
 def parts(players: int) -> list[tuple[str, int]]:
@@ -40,21 +41,19 @@ def parts(players: int) -> list[tuple[str, int]]:
         *((name, FACES) for name in _CARDS),
         ("joker_names", JOKER),
         *((name, players) for name in _SEATS),
-        ("phase", PHASE_COUNT),
-        ("draws", MOST_DRAWS),
-        *((name, 1) for name in _NUMBERS),
+        *SHORT_PARTS,
     ]
-
-
-def state_parts(observation_size: int, players: int) -> list[tuple[str, int]]:
-    return [("observation", observation_size), ("hands", FACES * players), ("stock", FACES * MOST_DECKS)]
 
 
 @interface.implements(interface.observe, TABLE)
 def observe(table: Table, player: int, out: Row) -> None:
     is_mover = player == table.player and not table.hand_over  # The solver's findings are the mover's secret.
     at = _put_cards(table, player, is_mover, out)
-    at = _put_seats(table, player, out, at)
+    put_short_parts(table, player, is_mover, out, _put_seats(table, player, out, at))
+
+
+@compiled
+def put_short_parts(table: Table, player: int, is_mover: bool, out: Row, at: int) -> None:
     at = _put_turn(table, out, at)
     at = _put_prospects(table, player, is_mover, out, at)
     _put_match(table, out, at)
@@ -86,16 +85,21 @@ def _share(value: int, most: int) -> float:
 
 
 @compiled
+def score_share(table: Table, seat: int) -> float:
+    scale = table.target_score if table.target_score else SCORE_PER_DEAL * max(table.deals, 1)
+    return _share(table.scores[seat], scale)
+
+
+@compiled
 def _put_seats(table: Table, player: int, out: Row, at: int) -> int:
     part = table.players
-    scale = table.target_score if table.target_score else SCORE_PER_DEAL * max(table.deals, 1)
     for steps in range(table.players):
         seat = seat_after(table, player, steps)
         put(out, at + 5 * part, seat == table.player and not table.hand_over)
         put(out, at + 4 * part, _share(table.last_plays[seat], MAX_CARDS))
         put(out, at + 3 * part, _share(table.last_draws[seat], MOST_DRAWS))
         put(out, at + 2 * part, _share(table.hands_won[seat], MAX_BOXES))
-        put(out, at + part, _share(table.scores[seat], scale))
+        put(out, at + part, score_share(table, seat))
         at = put(out, at, _share(table.hand_sizes[seat], MAX_CARDS))
     return at + 5 * part
 

@@ -67,6 +67,7 @@ def take_from_stock(table: Table, seat: int) -> int:
 @compiled
 def start_turn(table: Table, player: int) -> None:
     table.player, table.draws, table.plays = player, 0, 0
+    table.narrows = table.is_planned = False
     table.phase = DRAW if table.stock_size else PLAY
 
 
@@ -102,6 +103,7 @@ def _play_card(table: Table, face: int) -> None:
     change_hand(table, table.player, face, -1)
     lay(table, table.player, face)
     table.plays += 1
+    table.narrows = True
     for joker in range(table.on_table[JOKER]):
         if table.names[joker] != UNNAMED and table.on_table[table.names[joker]]:
             table.names[joker] = UNNAMED  # The real card releases it.

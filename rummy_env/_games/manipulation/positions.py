@@ -25,10 +25,10 @@ from rummy_env._games.manipulation.state import (
     lay,
     unnamed_jokers,
 )
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import GameSpec, Position, read_cards, record, typed_meld
 from rummy_env._support.checks import require, whole_number
 from rummy_env.cards import Card, parse_cards
-from rummy_env.rules import BaseRules
 
 SAVED_KEYS = ("hands", "stock", "typed_melds", "played", "joker_names")
 _NO_NAME = "?"
@@ -46,9 +46,6 @@ def stock_of(table: Table) -> list[Card]:
 
 def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int) -> Tables:
     hands, melds, discards, stock, player = position
-    is_list = isinstance(hands, list | tuple)
-    require(is_list and len(hands) == rules.players, f"hands must be a list of {rules.players} hands")
-    require(isinstance(melds, list | tuple), "melds must be a list of (owner, cards)")
     require(not spec.parse_cards(discards), "Manipulation has no discards")
     on_table = [typed_meld(meld, rules.players, jokers=True) for meld in melds]
     known = [spec.parse_cards(hand) if isinstance(hand, Iterable) else [] for hand in hands]
@@ -95,11 +92,15 @@ def from_values(table: Table, rules: BaseRules, values: dict[str, Any]) -> None:
     require(isinstance(hands, list) and len(hands) == rules.players, f"hands needs {rules.players} entries")
     hands, stock = [read_cards(hand, jokers=True) for hand in hands], read_cards(values["stock"], jokers=True)
     melds = [
-        (whole_number("an owner", owner, 0, last_seat), read_cards(cards, jokers=True))
+        (whole_number("the owner of a typed meld", owner, 0, last_seat), read_cards(cards, jokers=True))
         for owner, cards in _rows(values, "typed_melds", ("owner", "cards"))
     ]
     played = [
-        (whole_number("a player", seat, 0, last_seat), parse_cards([card], jokers=True), _read_names(names))
+        (
+            whole_number("the player of a played card", seat, 0, last_seat),
+            parse_cards([card], jokers=True),
+            _read_names(names),
+        )
         for seat, card, names in _rows(values, "played", ("player", "card", "names"))
     ]
     everything = [*hands, stock, *(cards for _, cards in melds), *(card for _, card, _ in played)]
@@ -113,30 +114,47 @@ def from_values(table: Table, rules: BaseRules, values: dict[str, Any]) -> None:
     table.names = _read_names(values["joker_names"])
 
 
-def check(table: Table) -> None:
+def check(table: Table, rules: BaseRules) -> None:
     in_play, jokers, mover = not table.over, table.on_table[JOKER], table.player
     require(table.plays <= table.laid_size - table.typed_size, "this turn's cards are not on the table")
     require((table.names[jokers:] == UNNAMED).all(), "a joker that is not on the table has a name")
     require(table.plays or not unnamed_jokers(table), "a joker on the table has no name")
     require(table.phase != NAME or unnamed_jokers(table), "there is no joker to name")
-    require(table.phase != DRAW or not (table.draws or table.plays), "the turn is past its first draw")
+    require(
+        table.phase != DRAW or not (table.draws or table.plays),
+        "phase is the turn's first draw, but draws or plays is not 0",
+    )
     require(table.phase != DRAW or table.stock_size, "the stock is empty, so there is no draw")
-    require(table.phase == DRAW or table.draws or not table.stock_size, "the turn's first draw is missing")
-    require((table.passes == table.players) == table.blocked, "the passes do not agree with the hand's end")
+    require(
+        table.phase == DRAW or table.draws or not table.stock_size,
+        "phase is after the turn's first draw, but draws is 0",
+    )
+    require((table.passes == table.players) == table.blocked, "passes does not agree with blocked")
     require(table.passes <= table.players * (not table.stock_size), "there are too many passes")
     for seat in range(table.players):
-        require(table.hand_sizes[seat] or (table.over and seat == mover), f"player {seat} holds no card")
+        require(
+            table.hand_sizes[seat] or (table.over and seat == mover),
+            f"player {seat} holds no card, but has not gone out",
+        )
     knocked = table.over and not table.blocked and table.hand_sizes[mover]
-    require(table.knocker == (mover if knocked else NOBODY), "the knocker is wrong")
+    require(
+        table.knocker == (mover if knocked else NOBODY), "knocker does not agree with how the hand stands"
+    )
     require(not knocked or table.hand_counts[mover] <= KNOCK_LIMIT, "the knocker is above the knock limit")
-    require(table.winner == (NOBODY if in_play else lowest_hand(table)), "the winner is wrong")
+    require(
+        table.winner == (NOBODY if in_play else lowest_hand(table)),
+        "winner does not agree with how the hand stands",
+    )
     if not (in_play and table.phase == PLAY and table.plays):  # Then the solver lists the ways to go on.
         faces = [card.id for card in cards_of(table.on_table) if card.id != JOKER]
         require(
             divides([*faces, *table.names[:jokers]], bool(table.ace_high)),
             "the table does not divide into melds",
         )
-    require(len(arrangement_of(table).faces) >= table.typed_size, "the typed melds do not divide")
+    require(
+        len(arrangement_of(table).faces) >= table.typed_size,
+        "the typed melds do not divide into sets and runs",
+    )
 
 
 def _without(deck: Sequence[Card], piles: Iterable[Iterable[Card]], decks: int) -> list[Card]:

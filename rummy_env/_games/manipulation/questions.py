@@ -5,9 +5,18 @@ releases the jokers that are named after it, so a question about a hand is put o
 """
 
 from rummy_env._engine.table import Table
-from rummy_env._games.manipulation.solver import FREE, KEPT_POINTS, STEPS, USED_CARDS, Search, find, forget
+from rummy_env._games.manipulation.solver import (
+    FREE,
+    KEPT_POINTS,
+    STEPS,
+    USED_CARDS,
+    Search,
+    find,
+    forget,
+)
 from rummy_env._games.manipulation.state import (
     CANNOT_FINISH,
+    FACES,
     JOKER,
     POINTS,
     UNNAMED,
@@ -15,7 +24,7 @@ from rummy_env._games.manipulation.state import (
     Faces,
 )
 from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import count
+from rummy_env._jit.intrinsics import count, stack_array
 
 IMPOSSIBLE = -1
 _ALL_NAMES = (1 << STEPS) - 1
@@ -83,11 +92,20 @@ def possible_names(search: Search, table: Table) -> Faces:
 
 
 @compiled
-def playable_cards(search: Search, table: Table, hand: Counts) -> Faces:
-    """The cards of a hand that can be played, with further ones if need be. Each answer shows several."""
-    held = playable = 0
-    for face in range(STEPS):
-        held |= (hand[face] > 0) << face
+def faces_in(hand: Counts) -> Faces:
+    faces = 0
+    for face in range(FACES):
+        faces |= (hand[face] > 0) << face
+    return faces
+
+
+@compiled
+def playable_cards(search: Search, table: Table, whole_hand: Counts, candidates: Faces) -> Faces:
+    """The candidates that a hand can play, with further ones if need be. Each answer shows several."""
+    hand = stack_array(whole_hand, FACES)
+    for face in range(FACES):
+        hand[face] = whole_hand[face] * (candidates >> face & 1)
+    held, playable = faces_in(hand) & _ALL_NAMES, 0
     for released in range(1 << table.on_table[JOKER]):
         due = _pose_turn(search, table, hand, released)
         if due == IMPOSSIBLE or (due & ~playable and not find(search, 0, 0, 0)):
@@ -102,12 +120,14 @@ def playable_cards(search: Search, table: Table, hand: Counts) -> Faces:
 
 
 @compiled
-def best_finish(search: Search, table: Table, hand: Counts, playable: Faces) -> tuple[int, Faces]:
+def best_finish(
+    search: Search, table: Table, hand: Counts, playable: Faces, at_least: int
+) -> tuple[int, Faces]:
     """The fewest points that a hand can keep, if they allow a knock, and the faces to play for that."""
     stuck = 0
     for face in range(len(hand)):
         stuck += hand[face] * POINTS[face] * (not playable >> face & 1)
-    least, cards = CANNOT_FINISH, 0
+    stuck, least, cards = max(stuck, at_least), CANNOT_FINISH, 0
     for released in range(1 << table.on_table[JOKER]):
         if stuck >= least:
             break
@@ -118,6 +138,29 @@ def best_finish(search: Search, table: Table, hand: Counts, playable: Faces) -> 
                 least, cards = points, search.cards | due | (hand[JOKER] > 0) << JOKER
                 break
     return least, cards
+
+
+@compiled
+def largest_play(search: Search, table: Table, hand: Counts, most_left: int, cards: Counts) -> bool:
+    """Write the cards of a hand that count the most, of those with which the table divides.
+
+    Gives whether there is a way to leave at most `most_left` points, which may be up to MOST_BUDGET.
+    """
+    least = most_left + 1
+    for jokers in range(hand[JOKER], -1, -1):
+        kept_jokers = (hand[JOKER] - jokers) * POINTS[JOKER]
+        for released in range((1 << table.on_table[JOKER]) - 1, -1, -1):
+            due = _pose_turn(search, table, hand, released)
+            search.least_jokers = search.most_jokers = search.least_jokers + jokers
+            search.pays_for = KEPT_POINTS
+            while due != IMPOSSIBLE and least > kept_jokers and find(search, 0, 0, least - kept_jokers - 1):
+                least, cards[JOKER] = kept_jokers, jokers
+                for face in range(STEPS):
+                    cards[face] = (
+                        (due >> face & 1) + (search.cards >> face & 1) + (search.doubles >> face & 1)
+                    )
+                    least += (hand[face] - cards[face]) * POINTS[face]
+    return least <= most_left
 
 
 @compiled

@@ -19,7 +19,9 @@ from rummy_env._jit.intrinsics import stack_array
 @interface.implements(interface.resample, TABLE)
 def resample(table: Table, player: int, key: int) -> None:
     """The result depends on `key` and on what `player` knows, and on nothing else."""
-    table.key, table.episode = key, 0
+    table.key, table.episode, table.is_planned = key, 0, False
+    for face in range(FACES):
+        table.plan[face] = 0
     noise, sizes = stream(table, RESAMPLE), stack_array(table.hand_sizes, 8)
     for seat in range(table.players):
         is_hidden = seat != player and not table.hand_over  # At the end all hands are counted, face up.

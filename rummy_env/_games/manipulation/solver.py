@@ -30,6 +30,7 @@ Search = Any  # One record of the type below: `stack_array(SEARCHES, 1)[0]`.
 RANKS, STEPS = 13, 52
 ACE, QUEEN, KING = 0, 11, 12
 FREE, KEPT_POINTS, USED_CARDS = range(3)  # What a budget pays for.
+MOST_BUDGET = 127
 
 _MOST_CHOICES = 64  # At most 55 arise: for an ace, with two in hand and two jokers.
 _FOUND, _FAILED, _GAVE_UP = range(3)
@@ -58,6 +59,7 @@ _SEARCH = [
     ("last_chance", "i8"),  # The last step at which it can.
     # The answer.
     ("cards", "i8"),  # The faces used beyond the least.
+    ("doubles", "i8"),  # Those of them that are used twice beyond it.
     ("names", "i8"),
     ("jokers", "i8"),
     # The way there, by step.
@@ -87,7 +89,7 @@ _STEP = 32  # Six bits.
 _BUDGET = 38  # Seven bits.
 _SEEKING = 1 << 45  # Nothing that is sought has been found yet.
 _WAY = 46  # Seven bits. The memory leaves out these, and the next.
-_BEYOND_LEAST = 1 << 53  # The last step used such a card.
+_BEYOND_LEAST = 53  # How many such cards the last step used.
 _REMEMBERED = (1 << _WAY) - 1
 _OPEN_RUNS = 0b110000_110000_110000_110000 << _RUNS  # Three long ones in each suit: no start is better.
 _ANY_WAY = 127
@@ -178,7 +180,7 @@ def _two_bits(state: int, start: int) -> int:
 @compiled
 def _enter(search: Search, step: int, state: int) -> None:
     """List the states that can follow. The last is tried first: no joker, no idle card, most in sets."""
-    state = (state & ~_BEYOND_LEAST) + (1 << _STEP)
+    state = (state & ~(3 << _BEYOND_LEAST)) + (1 << _STEP)
     face, size = _face_at(step), 0
     may_be_high = search.ace_high and step >> 2 == ACE
     is_wanted = search.pays_for == KEPT_POINTS or search.sought_cards >> face & 1 != 0
@@ -216,7 +218,7 @@ def _use(search: Search, step: int, state: int, cards: int, jokers: int) -> int:
             cost = budget  # The rest could pay for no later card, and would only make equal states differ.
     if cost > budget:
         return _DEAD
-    state += (jokers << _JOKERS) - (cost << _BUDGET) + _BEYOND_LEAST * (beyond > 0)
+    state += (jokers << _JOKERS) - (cost << _BUDGET) + (beyond << _BEYOND_LEAST)
     if (search.sought_cards * (beyond > 0) | search.sought_names * (jokers > 0)) >> face & 1:
         state &= ~_SEEKING
     can_still_find = search.sought_cards != 0 or _two_bits(state, _JOKERS) < search.most_jokers
@@ -295,10 +297,11 @@ def _ends_well(search: Search, state: int) -> bool:
 
 @compiled
 def _write_answer(search: Search) -> None:
-    search.cards = search.names = 0
+    search.cards = search.doubles = search.names = 0
     for step in range(STEPS):
         before, after = search.states[step], search.states[step + 1]
-        search.cards |= (after & _BEYOND_LEAST != 0) << _face_at(step)
+        search.cards |= (_two_bits(after, _BEYOND_LEAST) > 0) << _face_at(step)
+        search.doubles |= (_two_bits(after, _BEYOND_LEAST) > 1) << _face_at(step)
         search.names |= (_two_bits(after, _JOKERS) > _two_bits(before, _JOKERS)) << _face_at(step)
     search.jokers = _two_bits(after, _JOKERS)
 

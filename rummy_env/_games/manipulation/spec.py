@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import Any
 
 from rummy_env._engine.match import NOBODY
 from rummy_env._engine.outputs import MAX_COUNT
@@ -14,12 +13,14 @@ from rummy_env._games.manipulation import (
     positions,
     resampling,  # noqa: F401 - as does this
     state,
+    words,
 )
 from rummy_env._games.manipulation.arranging import arrangement_of, card_at
+from rummy_env._games.manipulation.ranked import RankedEncoding
+from rummy_env._games.manipulation.rules import ManipulationRules
+from rummy_env._games.manipulation.state import MANIPULATION_ACTIONS
 from rummy_env._games.spec import GameSpec, Meld, Position
-from rummy_env.actions import MANIPULATION_ACTIONS
 from rummy_env.cards import Card
-from rummy_env.rules import ManipulationRules
 
 
 class Manipulation(GameSpec):
@@ -28,12 +29,18 @@ class Manipulation(GameSpec):
     gymnasium_id = "Manipulation-v0"
     deck = state.CARDS
     saved_card_keys = positions.SAVED_KEYS
-    encodings = MappingProxyType({})
+    encodings = MappingProxyType({"ranked": RankedEncoding})
     fields = state.FIELDS
     phases = state.PHASES
     actions = MANIPULATION_ACTIONS
     bots = bots.NAMES
+    words = words
     blocked_hands_are_won = True
+    observation_parts = staticmethod(observation.parts)
+    stock = staticmethod(positions.stock_of)
+    cards_to_values = staticmethod(positions.to_values)
+    cards_from_values = staticmethod(positions.from_values)
+    check = staticmethod(positions.check)
 
     def hand(self, table: Table, player: int) -> list[Card]:
         return positions.cards_of(table["hands"][player])
@@ -41,9 +48,6 @@ class Manipulation(GameSpec):
     def shown(self, table: Table, player: int) -> list[Card]:
         """No card of a hand is seen until all are counted."""
         return self.hand(table, player) if table["hand_over"] else []
-
-    def stock(self, table: Table) -> list[Card]:
-        return positions.stock_of(table)
 
     def discards(self, table: Table) -> list[Card]:
         return []
@@ -77,24 +81,10 @@ class Manipulation(GameSpec):
     deadwood = points  # A meld that is still in the hand counts in full.
 
     def typed_table(self, rules: ManipulationRules, position: Position, key: int) -> Tables:
-        tables = positions.lay_out_typed(self, rules, position, key)
-        self.make_ready(rules, tables)
-        return tables
+        return positions.lay_out_typed(self, rules, position, key)
 
-    def cards_to_values(self, table: Table) -> dict[str, Any]:
-        return positions.to_values(table)
-
-    def cards_from_values(self, table: Table, rules: ManipulationRules, values: dict[str, Any]) -> None:
-        positions.from_values(table, rules, values)
-
-    def check(self, table: Table, rules: ManipulationRules) -> None:
-        positions.check(table)
-
-    def state_parts(self, players: int) -> list[tuple[str, int]]:
-        return observation.state_parts(self.observation_size(players), players)
-
-    def observation_parts(self, players: int) -> list[tuple[str, int]]:
-        return observation.parts(players)
+    def hidden_parts(self, players: int) -> list[tuple[str, int]]:
+        return [("hands", state.FACES * players), ("stock", state.MOST_CARDS)]
 
     def hand_size(self, rules: ManipulationRules) -> int:
         return state.HAND_SIZE
@@ -111,7 +101,7 @@ class Manipulation(GameSpec):
         if table.phase == state.NAME:
             is_name = verb == "name"
             return (
-                f"the table does not divide with the joker as {cards[0]}"
+                f"with the joker as {cards[0]}, some cards would be in no meld"
                 if is_name
                 else "a joker needs its name"
             )
@@ -122,9 +112,9 @@ class Manipulation(GameSpec):
         if verb == "play" and not table.hands[table.player, action]:
             return f"the hand does not hold {cards[0]}"
         if verb == "play":
-            return f"the table would not divide into melds with {cards[0]}, whatever else the hand added"
+            return f"{cards[0]} fits no meld, however the table is rearranged and whatever else the hand adds"
         if not table.divides:
-            return "the table does not divide into melds yet: play more cards"
+            return "some cards are in no meld yet: play more cards"
         if verb == "end":
             return "while the stock lasts, a turn ends with a play or a third draw"
         return f"the hand counts {table.hand_counts[table.player]}, and the limit is {state.KNOCK_LIMIT}"
@@ -148,6 +138,13 @@ class Manipulation(GameSpec):
     def most_moves(self, rules: ManipulationRules) -> int:
         """Each card is drawn once and played once, and a turn may have an end and two names."""
         return 2 * state.MOST_CARDS + 3 * rules.max_turns
+
+    def fewest_points(self, table: Table) -> int | None:
+        return int(table["least_left"])
+
+    def move_work(self, rules: ManipulationRules) -> int:
+        """Each position is solved, which takes longer with two decks."""
+        return 80 if _decks(rules) == 1 else 500
 
 
 def _decks(rules: ManipulationRules) -> int:

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from rummy_env._engine.match import NOBODY
 from rummy_env._engine.table import SEATS, TOTAL_FIELDS, Field, Table, engine_fields, record_type, seat_field
+from rummy_env._games.actions import Action, ActionTable
 from rummy_env._jit.compiling import compiled
-from rummy_env.actions import MANIPULATION_ACTIONS
 from rummy_env.cards import DECK
 from rummy_env.cards import JOKER as JOKER_CARD
 
@@ -18,6 +18,7 @@ PHASES = ("draw", "play", "name")
 
 CARDS = (*DECK, JOKER_CARD)
 FACES, JOKER = len(CARDS), JOKER_CARD.id
+EVERY_FACE = (1 << FACES) - 1
 MOST_DECKS = 2
 MOST_CARDS = MOST_DECKS * FACES
 POINTS = np.array([*(min(card.rank + 1, 10) for card in DECK), 25])
@@ -31,6 +32,15 @@ BONUSES = ("going_out_bonus", "undercut_bonus", "box_bonus", "game_bonus")
 UNNAMED = -1  # As a joker's name.
 CANNOT_FINISH = KNOCK_LIMIT + 1
 
+MANIPULATION_ACTIONS = ActionTable(
+    [
+        *(Action("play", (card,)) for card in CARDS),
+        *(Action("name", (card,)) for card in DECK),
+        Action("draw", place="stock"),
+        Action("end"),
+        Action("knock"),
+    ]
+)
 # The action that plays a card is the card's own number.
 FIRST_NAME, DRAW_STOCK, END, KNOCK = map(
     MANIPULATION_ACTIONS.parse, ("name Ac", "draw stock", "end", "knock")
@@ -54,6 +64,10 @@ FIELDS = (
     Field("playable", "i8"),
     Field("least_left", "i1"),  # The fewest points that this turn can leave in the hand, or CANNOT_FINISH.
     Field("finishing", "i8"),  # The faces to play for that.
+    Field("narrows", "?"),  # Only a card has been played since, so those findings are limits on the next.
+    # The cards that `expert-v1` means to play in this turn, once it has worked them out.
+    Field("is_planned", "?"),
+    Field("plan", "i1", FACES),
     # The cards.
     Field("hands", f"({SEATS},{FACES})i1"),
     Field("hand_sizes", "i1", SEATS),
@@ -103,3 +117,20 @@ def unnamed_jokers(table: Table) -> int:
 def unseen(table: Table, player: int, face: int) -> int:
     """How many such cards may, for all `player` can see, be in the stock or in another hand."""
     return table.decks - table.on_table[face] - table.hands[player, face]
+
+
+@compiled
+def unseen_faces(table: Table, player: int) -> Faces:
+    faces = 0
+    for face in range(FACES):
+        faces |= (unseen(table, player, face) > 0) << face
+    return faces
+
+
+@compiled
+def dearest(cards: Faces) -> int:
+    best = -1
+    for face in range(FACES):
+        if cards >> face & 1 and (best < 0 or POINTS[face] > POINTS[best]):
+            best = face
+    return best

@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from rummy_env._games.one_deck.cardsets import (
     ACES,
-    CARD_AT,
+    LANE,
     Cards,
     as_cards,
     first,
     points,
     run_starts,
+    same_rank,
     set_ranks,
     with_high_aces,
 )
@@ -53,27 +51,39 @@ def arrange(hand: Cards, board: Board) -> Plan:
     Once the sets are chosen, the rest is forced: every card that can go into a run should. So only
     the ranks with a card that a run also wants need a search, and there are seldom any.
     """
-    ranks = set_ranks(hand) if board.may_meld else 0
-    if ranks == 0:
-        return _plan(hand, 0, board)
     places = with_high_aces(hand, board.ace_high)
-    wanted = as_cards(_in_runs(places) | _laid_on_runs(places, board.runs), board.ace_high)
-    safe, disputed, choices = 0, 0, 1
-    while ranks:
-        cards = hand & first(ranks) * ACES
-        if cards & wanted:
-            disputed |= first(ranks)
-            choices *= _ways(cards)
-        else:
-            safe |= cards
-        ranks ^= first(ranks)
+    runs = _in_runs(places) if board.may_meld else 0
+    wanted = as_cards(runs | _laid_on_runs(places, board.runs), board.ace_high)
+    sets = hand & set_ranks(hand) * ACES if board.may_meld else 0
+    if sets & wanted == 0 and places == hand:  # No card has a choice.
+        return Plan(hand & ~(sets | wanted | board.set_fits), sets, runs)
 
+    safe, disputed = sets & ~same_rank(sets & wanted), same_rank(sets & wanted) & LANE
+    choices, ranks = 1, disputed
+    while ranks:
+        choices *= _ways(hand & first(ranks) * ACES)
+        ranks ^= first(ranks)
     best = _plan(hand, safe, board)
     for choice in range(1, choices):
         plan = _plan(hand, safe | _chosen_sets(hand, disputed, choice), board)
         if cost(plan.left, board) < cost(best.left, board):
             best = plan
     return best
+
+
+@compiled
+def linked_to(card: Cards, hand: Cards, board: Board) -> Cards:
+    """The cards of the hand that a chain of possible melds and lay-offs joins to this one.
+
+    They are arranged in the same way whatever the other cards are, and the others whatever these are.
+    """
+    places = with_high_aces(hand, board.ace_high)
+    in_runs, in_sets = _in_runs(places) | _laid_on_runs(places, board.runs), hand & set_ranks(hand) * ACES
+    linked, before = card, 0
+    while linked != before:
+        before, ends = linked, with_high_aces(linked, board.ace_high) & in_runs
+        linked |= as_cards((ends << 1 | ends >> 1) & in_runs, board.ace_high) | same_rank(linked) & in_sets
+    return linked
 
 
 @compiled
@@ -90,8 +100,9 @@ def _chosen_sets(hand: Cards, ranks: int, choice: int) -> Cards:
         rank = first(ranks)
         ranks ^= rank
         cards = hand & rank * ACES
-        way = choice % _ways(cards)
-        choice //= _ways(cards)
+        choice, way = (
+            divmod(choice, 2) if _ways(cards) == 2 else divmod(choice, 6)
+        )  # Constants divide faster.
         if way:
             sets |= cards if way == 1 else cards ^ rank << 16 * (way - 2)
     return sets
@@ -133,10 +144,7 @@ def _laid_on_runs(places: Cards, runs: Cards) -> Cards:
     return laid
 
 
-def deadwood_of_each(hands: NDArray[np.bool_], ace_high: bool, out: NDArray[np.int64]) -> None:
-    for row in range(len(hands)):
-        hand = 0
-        for card in range(52):
-            if hands[row, card]:
-                hand |= CARD_AT[card]
-        out[row] = points(arrange(hand, Board(0, 0, ace_high, True, FEWEST_POINTS)).left, ace_high)
+@compiled
+def least_points(hand: Cards, ace_high: bool) -> int:
+    """The points that the hand's best melds leave over."""
+    return points(arrange(hand, Board(0, 0, ace_high, True, FEWEST_POINTS)).left, ace_high)

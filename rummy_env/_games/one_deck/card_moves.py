@@ -4,14 +4,14 @@ import numpy as np
 
 from rummy_env._engine.streams import DEAL, fork, shuffle
 from rummy_env._engine.table import SEATS, Table, seat_after, stream
-from rummy_env._games.one_deck.cardsets import CARD_AT, Cards, id_of, run_layoffs, same_rank, set_layoffs
+from rummy_env._games.one_deck.cardsets import Cards, first, id_of, run_layoffs, same_rank, set_layoffs
 from rummy_env._games.one_deck.state import upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, lowest
 
 
 @compiled
-def deal(table: Table, hand_size: int) -> None:
+def deal(table: Table) -> None:
     """Clear the table, shuffle, deal from `table.starter` on, and turn up one card."""
     for seat in range(SEATS):
         table.hands[seat] = table.shown[seat] = table.played[seat] = 0
@@ -22,12 +22,14 @@ def deal(table: Table, hand_size: int) -> None:
     table.player = table.starter
 
     for card in range(52):
-        table.stock_order[card] = lowest(CARD_AT[card])
         table.last_recycle[card] = 0
-    table.stock_size = 52
-    shuffle(table.stock_order, 52, fork(stream(table, DEAL), table.hands_played))
+    table.stock_size, cards = count(table.deck), table.deck
+    for place in range(table.stock_size):
+        table.stock_order[place] = lowest(cards)
+        cards ^= first(cards)
+    shuffle(table.stock_order, table.stock_size, fork(stream(table, DEAL), table.hands_played))
     for steps in range(table.players):
-        for _ in range(hand_size):
+        for _ in range(table.hand_size):
             table.hands[seat_after(table, table.starter, steps)] |= pop_stock(table)
     push_pile(table, pop_stock(table))
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import count, lowest
+from rummy_env._jit.intrinsics import bit_length, count, lowest
 from rummy_env._support.checks import require
 from rummy_env.cards import DECK, Card
 
@@ -33,6 +33,11 @@ _ONES, _TWOS, _FOURS, _EIGHTS = (
 
 def card_set(cards: Iterable[Card]) -> Cards:
     return sum({int(CARD_AT[card.id]) for card in cards})
+
+
+def deck_set(ranks: int, suits: int) -> Cards:
+    """The lowest ranks of the first suits."""
+    return sum((1 << ranks) - 1 << 16 * suit for suit in range(suits))
 
 
 def cards_in(cards: Cards) -> list[Card]:
@@ -62,6 +67,11 @@ def id_of(card: Cards) -> int:
 def packed(cards: Cards) -> int:
     """The same cards as 52 bits in a row, in the deck's order."""
     return cards & LANE | cards >> 3 & LANE << 13 | cards >> 6 & LANE << 26 | cards >> 9 & LANE << 39
+
+
+@compiled
+def unpacked(bits: int) -> Cards:
+    return bits & LANE | bits << 3 & LANE << 16 | bits << 6 & LANE << 32 | bits << 9 & LANE << 48
 
 
 @compiled
@@ -118,3 +128,11 @@ def run_layoffs(runs: Cards, ace_high: bool) -> Cards:
 @compiled
 def set_layoffs(sets: Cards) -> Cards:
     return same_rank(sets) & ~sets
+
+
+@compiled
+def top_points(cards: Cards, ace_high: bool) -> int:
+    """The points of the dearest card."""
+    if ace_high and cards & ACES:
+        return 15
+    return min(bit_length(same_rank(cards) & LANE), 10)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env._games.one_deck.arranging import deadwood_of_each
+from rummy_env._games.one_deck.arranging import least_points
+from rummy_env._games.one_deck.cardsets import CARD_AT
 from rummy_env._jit.compiling import kernel
 from rummy_env._support.checks import InputError, flag, require
 from rummy_env.cards import parse_cards
@@ -29,9 +30,15 @@ def deadwood(hands: Any, ace_high: bool = False) -> NDArray[np.int64]:
     require(array.dtype.kind in "biuf", f"Hands must be zeros and ones, not {array.dtype}")
     held = np.ascontiguousarray(array == 1).reshape(-1, 52)
     require(
-        np.count_nonzero(held) == np.count_nonzero(array), "Hands must be zeros and ones: no card comes twice"
+        np.count_nonzero(held) == np.count_nonzero(array),
+        "Hands must be zeros and ones: a hand cannot hold a card twice",
     )
     require(held.sum(axis=1).max(initial=0) <= MAX_CARDS, f"A hand holds at most {MAX_CARDS} cards")
-    out = np.empty(len(held), np.int64)
-    kernel(deadwood_of_each)(held, flag("ace_high", ace_high), out)
+    out = held @ CARD_AT
+    kernel(_replace_by_deadwood)(out, flag("ace_high", ace_high))
     return out.reshape(array.shape[:-1])[()]
+
+
+def _replace_by_deadwood(hands: NDArray[np.int64], ace_high: bool) -> None:
+    for row, hand in enumerate(hands):
+        hands[row] = least_points(hand, ace_high)

@@ -6,18 +6,18 @@ import numpy as np
 
 from rummy_env._engine import interface
 from rummy_env._engine.outputs import slices, write_mask
-from rummy_env._engine.table import ILLEGAL_MOVE, NO_MOVE, Tables, is_legal
-from rummy_env._games.encoding import Encoding
+from rummy_env._engine.table import Tables, is_legal
+from rummy_env._games.encoding import Encoding, RankedActions
 from rummy_env._games.one_deck import features, ranked
+from rummy_env._games.one_deck.actions import DRAW_DISCARD
 from rummy_env._games.one_deck.features import CARD_INPUTS, OUTLOOK_INPUTS, SLOTS, Layout, encode_row
-from rummy_env._games.one_deck.observation import MAX_HAND
+from rummy_env._games.one_deck.observation import BRIEF_ROW, MAX_HAND
 from rummy_env._jit.compiling import kernel
-from rummy_env._jit.intrinsics import stack_array
+from rummy_env._jit.intrinsics import prefetch, stack_array
 from rummy_env._jit.row_claims import Progress, all_done, take_rows
 from rummy_env._jit.threads import run_shared
 from rummy_env._support.arrays import Flags, Floats, Numbers
-from rummy_env._support.checks import InputError, require
-from rummy_env.actions import DRAW_DISCARD
+from rummy_env._support.checks import require
 
 _BY_SEAT = ("hand_sizes", "scores", "has_played", "has_melded")
 _ROOM = 1536  # Entries of a scratch row: more than any plain observation, or any row of `cards`.
@@ -33,12 +33,11 @@ class CardsEncoding(Encoding):
         super().__init__(game, players)
         spec: Any = self.spec
         parts = spec.observation_slices(players)
-        starts = {name: part.start for name, part in parts.items()}
         self._layout = Layout(
-            features.Offsets(*(starts.get(name, features.ABSENT) for name in features.Offsets._fields)),
+            features.offsets_of(parts),
             players,
             spec.card_cost,
-            np.array([starts[name] for name in _BY_SEAT if name in starts], np.int64),
+            np.array([parts[name].start for name in _BY_SEAT if name in parts], np.int64),
             np.r_[tuple(parts[name] for name, _ in self._copied_parts())].astype(np.int64),
         )
         self._ranking = np.array([spec.ranking.get(name, 0) for name in features.CARD], np.float32)
@@ -56,7 +55,10 @@ class CardsEncoding(Encoding):
         run_shared(self.spec.kernel(view), threads, *settings, tables, rows, players, observations, masks)
 
     def from_plain(self, observations: Floats, masks: Flags) -> Floats:
-        require(observations.min() >= 0 and observations.max() <= 1, "An observation lies in [0, 1]")
+        require(
+            observations.min() >= 0 and observations.max() <= 1,
+            "Every entry of an observation must be between 0 and 1",
+        )
         for name in ("hand", "opponents_known"):  # Arranging many more cards would take for ever.
             cards = observations[:, self.spec.observation_slices(self.players)[name]] > 0.5
             most = cards.reshape(len(cards), -1, 52).sum(axis=2).max()
@@ -86,28 +88,15 @@ class CardsEncoding(Encoding):
         ]
 
 
-class RankedEncoding(CardsEncoding):
-    name = "ranked"
-    has_true_actions = False
-
-    def true_moves(
-        self, tables: Tables, rows: Numbers, actions: Numbers, forgive_illegal: bool = False, threads: int = 1
-    ) -> tuple[Numbers, int]:
-        moves = np.full((len(rows), ranked.MOST_MOVES), NO_MOVE, np.int64)
-        run_shared(
-            self.spec.kernel(ranked_moves), threads, self._layout, self._ranking, tables, rows, actions, moves
-        )
-        wrong = moves[:, 0] == ILLEGAL_MOVE
-        if forgive_illegal:
-            wrong &= (actions < 0) | (actions >= self.action_count)
-        return moves, int(wrong.argmax()) if wrong.any() else -1
-
-    def from_plain(self, observations: Floats, masks: Flags) -> Floats:
-        raise InputError("Its actions are ranked ones, so ask the batch or environment for encoding='ranked'")
+class RankedEncoding(RankedActions, CardsEncoding):
+    most_moves = ranked.MOST_MOVES
 
     def action_name(self, action: int) -> str:
         names = ("leave the upcard", "take the upcard", "meld", "lay off")
         return names[action] if action < len(names) else f"discard the card ranked {action - len(names) + 1}"
+
+    def _write_moves(self, threads: int, *arguments: Tables | Numbers) -> None:
+        run_shared(self.spec.kernel(ranked.write_moves), threads, *arguments)
 
     def _observation_slices(self) -> dict[str, slice]:
         return slices([*self._context_parts(), ("discards", ranked.DISCARDS_SHOWN * CARD_INPUTS)])
@@ -128,50 +117,29 @@ def view(
     masks: Flags,
 ) -> bool:
     """The mask of a player who is not to move allows nothing."""
-    plain, scratch = stack_array(ranking, _ROOM), stack_array(ranking, _ROOM)
+    plain, scratch = stack_array(BRIEF_ROW, _ROOM), stack_array(ranking, _ROOM)
     mine = take_rows(progress, len(rows), 0)
     while len(mine):
         for i in mine:
-            table = tables[rows[i]]
+            prefetch(tables, rows[min(i + 1, len(rows) - 1)], tables.itemsize)
+            prefetch(observations, i + 1, observations.strides[0])
+            prefetch(masks, i + 1, masks.strides[0])
+            table, mask = tables[rows[i]], masks[i]
             is_mover = players[i] == table.player and not table.over
             inputs = scratch if is_ranked else observations[i]
             interface.observe(table, players[i], plain)
             size = encode_row(plain, is_mover and is_legal(table, DRAW_DISCARD), layout, inputs)
-            order = ranked.discard_order(inputs, ranking) if is_ranked else 0
             if is_ranked:
-                ranked.write_observation(inputs, size, order, observations[i])
-            if not is_mover:
-                for action in range(masks.shape[1]):
-                    masks[i, action] = False
-            elif is_ranked:
-                ranked.write_mask(table, inputs, order, masks[i])
-            else:
-                write_mask(table, masks[i])
-        mine = take_rows(progress, len(rows), len(mine))
-    return all_done(progress, len(rows))
-
-
-def ranked_moves(
-    progress: Progress,
-    layout: Layout,
-    ranking: Floats,
-    tables: Tables,
-    rows: Numbers,
-    actions: Numbers,
-    moves: Numbers,
-) -> bool:
-    """`moves` comes filled with NO_MOVE, and stays so at a finished table."""
-    plain, inputs = stack_array(ranking, _ROOM), stack_array(ranking, _ROOM)
-    mine = take_rows(progress, len(rows), 0)
-    while len(mine):
-        for i in mine:
-            table, order = tables[rows[i]], 0
-            if table.over:
-                continue
-            if actions[i] >= ranked.BEST_DISCARD:
-                interface.observe(table, table.player, plain)
-                encode_row(plain, is_legal(table, DRAW_DISCARD), layout, inputs)
                 order = ranked.discard_order(inputs, ranking)
-            ranked.write_moves(tables, rows[i], inputs, order, actions[i], moves[i])
+                ranked.write_observation(inputs, size, order, observations[i])
+                if is_mover:
+                    ranked.remember(table, order)
+            if is_mover and not is_ranked:
+                write_mask(table, mask)
+            else:
+                legal = table.memo & ranked.LEGAL_BITS if is_mover else 0
+                for action in range(len(mask)):
+                    mask[action] = legal & 1
+                    legal >>= 1
         mine = take_rows(progress, len(rows), len(mine))
     return all_done(progress, len(rows))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from rummy_env._engine.table import Table
-from rummy_env._games.one_deck.cardsets import CARD_AT, card_set, cards_in, require_distinct
+from rummy_env._games.one_deck.cardsets import CARD_AT, Cards, card_set, cards_in, require_distinct
 from rummy_env._games.one_deck.state import MAX_MELDS
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import Meld
 from rummy_env._jit.intrinsics import count, lowest
 from rummy_env._support.checks import require
 from rummy_env.cards import DECK, Card, _in_meld_order
-from rummy_env.rules import BaseRules
 
 _BIT = [lowest(card) for card in CARD_AT]
 _CARD = dict(zip(_BIT, DECK, strict=True))
@@ -43,7 +43,9 @@ def lay_out(
     held = [card for hand in table.hands for card in cards_in(hand)]
     everything = [*held, *stock, *pile, *(card for _, cards in melds for card in cards)]
     require_distinct(everything)
-    require(len(everything) == 52, f"there is no {' '.join(card for card in DECK if card not in everything)}")
+    require_in_deck(card_set(everything), table)
+    missing = cards_in(table.deck & ~card_set(everything))
+    require(not missing, f"these cards of the deck are missing: {' '.join(missing)}")
     table.stock_size, table.pile_size, table.pile = len(stock), len(pile), card_set(pile)
     table.stock_order[: len(stock)] = [_BIT[card.id] for card in reversed(stock)]
     table.pile_order[: len(pile)] = [_BIT[card.id] for card in pile]
@@ -54,6 +56,11 @@ def lay_out(
     table.meld_count = len(melds)
 
 
+def require_in_deck(cards: Cards, table: Table) -> None:
+    absent = cards_in(cards & ~table.deck)
+    require(not absent, f"with these ranks and suits, the deck has no {' '.join(absent)}")
+
+
 def _kind(cards: list[Card], ace_high: bool) -> str:
     if len(cards) >= 3 and len({card.rank for card in cards}) == 1:
         return "sets"
@@ -61,18 +68,30 @@ def _kind(cards: list[Card], ace_high: bool) -> str:
     if ace_high and ranks and ranks[-1] == 0:
         ranks[-1] = 13
     in_a_row = len(cards) >= 3 and ranks == list(range(ranks[0], ranks[0] + len(cards)))
-    require(in_a_row and len({card.suit for card in cards}) == 1, f"'{' '.join(cards)}' is no set and no run")
+    require(
+        in_a_row and len({card.suit for card in cards}) == 1,
+        f"'{' '.join(cards)}' is neither a set nor a run",
+    )
     return "runs"
 
 
 def check_cards(table: Table) -> None:
-    require(not (table.shown & ~table.hands).any(), "a shown card is not in its hand")
-    require(count(table.locked) <= 1, "more than one card was taken in this turn")
-    require(not table.locked & ~table.shown[table.player], "the card just taken is not in the hand")
+    for cards in (*table.discarded, *table.passed, table.recycled):
+        require_in_deck(cards, table)
+    require(not (table.shown & ~table.hands).any(), "a card in shown is not in that player's hand")
+    require(count(table.locked) <= 1, "locked names more than one card")
+    require(
+        not table.locked & ~table.shown[table.player],
+        "the card in locked is not among the shown cards of the player to move",
+    )
     played = [card for cards in table.played for card in cards_in(cards)]
     require(
-        sorted(played) == sorted(cards_in(table.sets | table.runs)), "the played cards are not the melds'"
+        sorted(played) == sorted(cards_in(table.sets | table.runs)),
+        "played and melds must hold the same cards",
     )
-    require(table.last_recycle.max() <= table.recycles <= table.turn + 1, "the recycles do not add up")
+    require(
+        table.last_recycle.max() <= table.recycles <= table.turn + 1,
+        "recycles does not agree with last_recycle and turn",
+    )
     recycles = {table.last_recycle[card.id] for card in stock_of(table)}
-    require(recycles <= {table.recycles}, "the stock is not from the last recycle")
+    require(recycles <= {table.recycles}, "last_recycle must equal recycles for every card in the stock")

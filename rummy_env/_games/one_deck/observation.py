@@ -4,12 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rummy_env._engine import interface
+from rummy_env._engine.outputs import put
 from rummy_env._engine.table import Row, Table
-from rummy_env._games.one_deck.cardsets import Cards, id_of
-from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import float_spreader
+from rummy_env._games.one_deck.cardsets import LANE, Cards, id_of, packed, unpacked
+from rummy_env._jit.compiling import compiled, specialises
+from rummy_env._jit.intrinsics import float_spreader, gather_bits
 
 MAX_HAND = 11  # What the size of a hand is divided by.
+
+# An observation that only compiled code reads goes into a row of float64. There the first entry of a slice
+# holds all its 52 cards as one number, which is much quicker to write and to read.
+BRIEF_ROW = np.zeros(0, np.float64)
 
 _TWO_SUITS = [16 * suit + rank for suit in range(2) for rank in range(13)]
 _spread_first, _spread_last = float_spreader(_TWO_SUITS[:16]), float_spreader(_TWO_SUITS[-16:])
@@ -25,8 +30,24 @@ def put_cards(out: Row, at: int, cards: Cards) -> int:
     return at + 52
 
 
-def state_parts(observation_size: int, players: int) -> list[tuple[str, int]]:
-    return [("observation", observation_size), ("hands", 52 * players), ("stock", 52), ("pile", 52)]
+@compiled
+def cards_at(row: Row, start: int) -> Cards:
+    """Each suit is read with the three entries after it. No slice of cards ends an observation."""
+    cards = 0
+    for suit in range(4):
+        cards |= (gather_bits(row, start + 13 * suit) & LANE) << 16 * suit
+    return cards
+
+
+@specialises(put_cards, BRIEF_ROW)
+def _put_brief_cards(out: Row, at: int, cards: Cards) -> int:
+    put(out, at, packed(cards))
+    return at + 52
+
+
+@specialises(cards_at, BRIEF_ROW)
+def _brief_cards_at(row: Row, start: int) -> Cards:
+    return unpacked(int(row[np.uint64(start)]))
 
 
 def write_state(table: Table, out: Row) -> None:

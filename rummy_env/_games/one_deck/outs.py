@@ -68,10 +68,20 @@ def outs_of(hand: Cards, left: Cards, live: Cards, board: Board) -> Outs:
 @compiled
 def ways_to_meld(card: Cards, among: Cards, ace_high: bool) -> int:
     """How many melds of three the card makes with two cards from `among`."""
+    return ways_to_run(card, among, ace_high) + ways_to_set(card, among)
+
+
+@compiled
+def ways_to_run(card: Cards, among: Cards, ace_high: bool) -> int:
     places, own = with_high_aces(among & ~card, ace_high), with_high_aces(card, ace_high)
-    runs = count(own & places << 1 & places << 2) + count(own & places >> 1 & places >> 2)
+    at_an_end = count(own & places << 1 & places << 2) + count(own & places >> 1 & places >> 2)
+    return at_an_end + count(own & places << 1 & places >> 1)
+
+
+@compiled
+def ways_to_set(card: Cards, among: Cards) -> int:
     mates = count(same_rank(card) & among & ~card)
-    return runs + count(own & places << 1 & places >> 1) + mates * (mates - 1) // 2
+    return mates * (mates - 1) // 2
 
 
 @compiled

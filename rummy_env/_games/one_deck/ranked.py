@@ -1,12 +1,16 @@
 """The `ranked` encoding's few actions: what each stands for, and the order of the discards."""
 
+import numpy as np
+
 from rummy_env._engine.flow import move
 from rummy_env._engine.table import ILLEGAL_MOVE, NO_MOVE, Row, Table, Tables, is_legal
-from rummy_env._games.one_deck.action_numbers import FIRST_DISCARD
+from rummy_env._games.one_deck.actions import discard_action
+from rummy_env._games.one_deck.cardsets import first
 from rummy_env._games.one_deck.features import CARD, CARD_INPUTS, CONTEXT_START, SLOTS
 from rummy_env._jit.compiling import compiled
-from rummy_env._jit.intrinsics import stack_array
-from rummy_env._support.arrays import Flags, Floats, Numbers
+from rummy_env._jit.intrinsics import copy_record, count, nth, stack_array
+from rummy_env._jit.row_claims import Progress, all_done, take_rows
+from rummy_env._support.arrays import Floats, Numbers
 
 LEAVE_UPCARD, TAKE_UPCARD, MELD, LAY_OFF, BEST_DISCARD = range(5)
 ACTION_COUNT = BEST_DISCARD + SLOTS
@@ -16,11 +20,16 @@ MOST_MOVES = SLOTS + 2  # In one step: a move for each card, a knock and a pass.
 # An order of slots is one number, with four bits for each place and the best place lowest.
 Order = int
 _NO_SLOT = 15
-_PRESENT, _LOCKED = CARD.index("present"), CARD.index("locked")
+_NO_SLOTS = (1 << 4 * SLOTS) - 1
+_PRESENT, _LOCKED = map(list(CARD).index, ("present", "locked"))
+
+# A table's `memo` has a bit for each legal action, then the order, and then a bit that keeps it from being 0.
+LEGAL_BITS = (1 << ACTION_COUNT) - 1
+_REMEMBERED = 1 << ACTION_COUNT + 4 * SLOTS
 
 
-def move_for(table: Table, action: int, first: bool) -> int:
-    """The `first` or a later move that an action below BEST_DISCARD stands for, or NO_MOVE if it has none.
+def move_for(table: Table, action: int, is_first: bool) -> int:
+    """The first or a later move that an action below BEST_DISCARD stands for, or NO_MOVE if it has none.
 
     Each game implements this, from the mover's own cards and those on the table.
     """
@@ -30,68 +39,78 @@ def move_for(table: Table, action: int, first: bool) -> int:
 @compiled
 def discard_order(inputs: Row, weights: Floats) -> Order:
     """The slots whose cards may be discarded, by the weighted sum of their inputs. Ties go in deck order."""
-    scores, waiting = stack_array(weights, SLOTS), 0
+    scores, free = stack_array(weights, SLOTS), 0
     for slot in range(SLOTS):
-        at, score = SLOTS + slot * CARD_INPUTS, 0.0
-        for entry in range(CARD_INPUTS):
-            score += weights[entry] * inputs[at + entry]
+        card, score = inputs[SLOTS + slot * CARD_INPUTS :], -np.inf
+        if card[_PRESENT] > card[_LOCKED]:
+            free, score = free | 1 << slot, 0.0
+            for entry in range(CARD_INPUTS):
+                score += weights[entry] * card[entry]
         scores[slot] = score
-        waiting |= (inputs[at + _PRESENT] > inputs[at + _LOCKED]) << slot
-    order = 0
-    for place in range(SLOTS):
-        best = _NO_SLOT
-        for slot in range(SLOTS):
-            if waiting >> slot & 1 and (best == _NO_SLOT or scores[slot] > scores[best]):
-                best = slot
-        waiting &= ~(1 << best)
-        order |= best << 4 * place
+    order = _NO_SLOTS
+    for slot in range(SLOTS):
+        place = 0  # Counting the better slots needs no branch, as sorting would.
+        for other in range(SLOTS):
+            place += (scores[other] > scores[slot]) | (scores[other] == scores[slot]) & (other < slot)
+        order ^= (_NO_SLOT ^ slot) * (free >> slot & 1) << 4 * place
     return order
 
 
 @compiled
 def write_observation(inputs: Row, size: int, order: Order, out: Row) -> None:
     """The context among the `size` inputs of `cards`, and then the inputs of the best few discards."""
-    context = size - CONTEXT_START
-    for entry in range(context):
-        out[entry] = inputs[CONTEXT_START + entry]
+    context = inputs[CONTEXT_START:size]
+    for entry in range(len(context)):
+        out[entry] = context[entry]
     for place in range(DISCARDS_SHOWN):
         slot = order >> 4 * place & 15
+        card, shown = inputs[SLOTS + slot * CARD_INPUTS :], out[len(context) + place * CARD_INPUTS :]
         for entry in range(CARD_INPUTS):
-            value = 0 if slot == _NO_SLOT else inputs[SLOTS + slot * CARD_INPUTS + entry]
-            out[context + place * CARD_INPUTS + entry] = value
+            shown[entry] = 0 if slot == _NO_SLOT else card[entry]
 
 
 @compiled
-def write_mask(table: Table, inputs: Row, order: Order, out: Flags) -> None:
-    for action in range(ACTION_COUNT):
-        out[action] = _first_move(table, inputs, order, action) != NO_MOVE
+def remember(table: Table, order: Order) -> None:
+    """Keep the mover's legal actions and this order with the table, so that a step need not find them."""
+    legal = 0
+    for action in range(BEST_DISCARD):
+        legal |= is_legal(table, move_for(table, action, True)) << action
+    cards, discards = table.hands[table.player], 0
+    for slot in range(count(cards)):
+        discards |= is_legal(table, discard_action(first(cards))) << slot
+        cards ^= first(cards)
+    for place in range(SLOTS):
+        legal |= (discards >> (order >> 4 * place & 15) & 1) << BEST_DISCARD + place
+    table.memo = _REMEMBERED | order << ACTION_COUNT | legal
+
+
+def write_moves(progress: Progress, tables: Tables, rows: Numbers, actions: Numbers, moves: Numbers) -> bool:
+    """For tables that `remember`. `moves` comes filled with NO_MOVE, and stays so at a finished table."""
+    copy = stack_array(tables, 1)[0]
+    mine = take_rows(progress, len(rows), 0)
+    while len(mine):
+        for i in mine:
+            if not tables[rows[i]].over:
+                _write_moves(tables[rows[i]], copy, actions[i], moves[i])
+        mine = take_rows(progress, len(rows), len(mine))
+    return all_done(progress, len(rows))
 
 
 @compiled
-def write_moves(tables: Tables, row: int, inputs: Row, order: Order, action: int, out: Numbers) -> None:
-    """Play the action on a copy of the table, to see which moves it takes."""
-    copy = stack_array(tables, 1)
-    copy[0] = tables[row]
-    table, made = copy[0], 0
-    next_move = _first_move(table, inputs, order, action)
-    out[0] = ILLEGAL_MOVE
-    while next_move != NO_MOVE:
-        out[made] = next_move
-        made += 1
-        if action != MELD and action != LAY_OFF:
-            break
-        move(table, next_move)
-        goes_on = table.player == tables[row].player and not table.hand_over
-        next_move = move_for(table, action, False) if goes_on else NO_MOVE
-
-
-@compiled
-def _first_move(table: Table, inputs: Row, order: Order, action: int) -> int:
-    if not 0 <= action < ACTION_COUNT:
-        return NO_MOVE
-    if action < BEST_DISCARD:
-        first = move_for(table, action, True)
+def _write_moves(table: Table, copy: Table, action: int, out: Numbers) -> None:
+    if not (0 <= action < ACTION_COUNT and table.memo >> action & 1):
+        out[0] = ILLEGAL_MOVE
+    elif action >= BEST_DISCARD:
+        slot = table.memo >> ACTION_COUNT + 4 * (action - BEST_DISCARD) & 15
+        out[0] = discard_action(1 << nth(table.hands[table.player], slot))
+    elif action < MELD:
+        out[0] = move_for(table, action, True)
     else:
-        slot = order >> 4 * (action - BEST_DISCARD) & 15
-        first = NO_MOVE if slot == _NO_SLOT else FIRST_DISCARD + int(inputs[slot])
-    return first if is_legal(table, first) else NO_MOVE
+        copy_record(copy, table)  # Playing the action on a copy shows which moves it takes.
+        for made in range(MOST_MOVES):
+            out[made] = move_for(copy, action, made == 0)
+            if out[made] == NO_MOVE:
+                break
+            move(copy, out[made])
+            if copy.player != table.player or copy.hand_over:
+                break

@@ -7,17 +7,21 @@ from itertools import groupby
 from types import MappingProxyType
 from typing import Any, ClassVar
 
+import numpy as np
+
 from rummy_env._engine.table import Table, Tables
 from rummy_env._games.one_deck import layout
-from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange
-from rummy_env._games.one_deck.cardsets import card_set, cards_in, points
+from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange, least_points
+from rummy_env._games.one_deck.cardsets import card_set, cards_in, deck_set, points
 from rummy_env._games.one_deck.encodings import CardsEncoding, RankedEncoding
-from rummy_env._games.one_deck.observation import state_parts
+from rummy_env._games.one_deck.features import offsets_of
+from rummy_env._games.one_deck.likely_hands import improve_hands
 from rummy_env._games.one_deck.typed_positions import lay_out_typed
-from rummy_env._games.spec import GameSpec, Meld, Position, read_cards, record
+from rummy_env._games.rules import BaseRules
+from rummy_env._games.spec import GameSpec, Position, read_cards, record
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import require, whole_number
 from rummy_env.cards import DECK, Card
-from rummy_env.rules import BaseRules
 
 
 class OneDeckSpec(GameSpec):
@@ -27,7 +31,12 @@ class OneDeckSpec(GameSpec):
     encodings = MappingProxyType({"cards": CardsEncoding, "ranked": RankedEncoding})
     ranking: ClassVar[Mapping[str, float]]  # The weight of each input of a card in its rank as a discard.
     card_cost: ClassVar[int]  # What a left-over card costs beside its points: see `arranging.Board`.
+    mark_sure_wins: ClassVar[Any]  # The kernel behind `sure_wins`.
+    has_discard_pile = True
     saved_card_keys = ("stock", "discards", "melds", "last_recycle")
+    stock = staticmethod(layout.stock_of)
+    discards = staticmethod(layout.pile_of)
+    melds = staticmethod(layout.melds_of)
 
     @abstractmethod
     def open_position(self, table: Table) -> None:
@@ -39,15 +48,6 @@ class OneDeckSpec(GameSpec):
     def shown(self, table: Table, player: int) -> list[Card]:
         return cards_in(table["shown"][player])
 
-    def stock(self, table: Table) -> list[Card]:
-        return layout.stock_of(table)
-
-    def discards(self, table: Table) -> list[Card]:
-        return layout.pile_of(table)
-
-    def melds(self, table: Table) -> list[Meld]:
-        return layout.melds_of(table)
-
     def grouped(self, cards: Sequence[Card], rules: BaseRules) -> tuple[tuple[Card, ...], ...]:
         return _grouped(card_set(cards), getattr(rules, "ace_high", False))
 
@@ -55,15 +55,11 @@ class OneDeckSpec(GameSpec):
         return int(points(card_set(cards), getattr(rules, "ace_high", False)))
 
     def deadwood(self, cards: Sequence[Card], rules: Any) -> int:
-        ace_high = getattr(rules, "ace_high", False)
-        return int(
-            points(arrange(card_set(cards), Board(0, 0, ace_high, True, FEWEST_POINTS)).left, ace_high)
-        )
+        return int(least_points(card_set(cards), getattr(rules, "ace_high", False)))
 
     def typed_table(self, rules: BaseRules, position: Position, key: int) -> Tables:
         tables = lay_out_typed(self, rules, position, key)
         self.open_position(record(tables))
-        self.make_ready(rules, tables)
         return tables
 
     def cards_to_values(self, table: Table) -> dict[str, Any]:
@@ -84,10 +80,16 @@ class OneDeckSpec(GameSpec):
         pairs = isinstance(melds, list) and all(isinstance(meld, list) and len(meld) == 2 for meld in melds)
         require(pairs, "melds is not a list of [owner, cards]")
         melds = [
-            (whole_number("an owner", owner, 0, rules.players - 1), read_cards(cards))
+            (whole_number("a meld's owner", owner, 0, rules.players - 1), read_cards(cards))
             for owner, cards in melds
         ]
         layout.lay_out(table, rules, read_cards(values["stock"]), read_cards(values["discards"]), melds)
+
+    def hand_size(self, rules: Any) -> int:
+        return rules.cards_dealt
+
+    def set_options(self, tables: Tables, rules: Any) -> None:
+        tables["deck"], tables["hand_size"] = deck_set(rules.ranks, rules.suits), rules.cards_dealt
 
     def check(self, table: Table, rules: Any) -> None:
         layout.check_cards(table)
@@ -96,8 +98,19 @@ class OneDeckSpec(GameSpec):
         """A turn has a draw and a discard. Other moves put a card down, but for Gin's knock and 4 passes."""
         return 2 * rules.max_turns + len(DECK) + 5
 
-    def state_parts(self, players: int) -> list[tuple[str, int]]:
-        return state_parts(self.observation_size(players), players)
+    def recycles(self, table: Table) -> int:
+        return int(table["recycles"])
+
+    def sure_wins(self, observations: Floats, lists: Numbers, rules: Any) -> Flags:
+        keeps, at = np.zeros(lists.shape, np.bool_), offsets_of(self.observation_slices(rules.players))
+        self.kernel(self.mark_sure_wins)(self.new_tables(rules, 1), observations, lists, at, keeps)
+        return keeps
+
+    def improve_hands(self, worlds: Tables) -> None:
+        self.kernel(improve_hands)(worlds)
+
+    def hidden_parts(self, players: int) -> list[tuple[str, int]]:
+        return [("hands", 52 * players), ("stock", 52), ("pile", 52)]
 
 
 @functools.lru_cache(maxsize=64)

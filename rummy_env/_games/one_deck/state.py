@@ -1,11 +1,11 @@
-"""Where the 52 cards are, and who has seen them."""
+"""Where the cards are, and who has seen them."""
 
 from typing import Any
 
 import numpy as np
 
 from rummy_env._engine.table import Field, Table, TextForm, seat_field
-from rummy_env._games.one_deck.cardsets import ALL, Cards, card_set, cards_in, packed, require_distinct
+from rummy_env._games.one_deck.cardsets import Cards, card_set, cards_in, packed, require_distinct
 from rummy_env._games.spec import read_cards
 from rummy_env._jit.compiling import compiled
 
@@ -24,6 +24,8 @@ CARD_FIELDS = (
     Field("stock_size", "i1"),
     Field("pile_size", "i1"),
     Field("meld_count", "i1"),
+    Field("hand_size", "i1"),
+    Field("deck", "i8"),  # The cards that the rules play with.
     Field("locked", "i8", saved=_AS_TEXT),  # Taken from the pile in this turn.
     Field("pile", "i8"),
     Field("sets", "i8"),
@@ -54,7 +56,7 @@ def unseen(table: Table, player: int) -> Cards:
     seen = table.hands[player] | table.pile | table.sets | table.runs
     for seat in range(table.players):
         seen |= table.shown[seat]
-    return ALL & ~seen
+    return table.deck & ~seen
 
 
 @compiled

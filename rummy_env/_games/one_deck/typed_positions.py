@@ -6,18 +6,16 @@ from typing import Any
 from rummy_env._engine.table import Tables
 from rummy_env._games.one_deck import layout
 from rummy_env._games.one_deck.cardsets import card_set, require_distinct
+from rummy_env._games.rules import BaseRules
 from rummy_env._games.spec import GameSpec, Position, record, typed_meld
+from rummy_env._jit.intrinsics import count
 from rummy_env._support.checks import require, whole_number
-from rummy_env.cards import DECK, Card, parse_cards
-from rummy_env.rules import BaseRules
+from rummy_env.cards import Card, parse_cards
 
 
 def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int) -> Tables:
     """One table with these cards on it. The game has yet to set its own fields, and to check the table."""
     hands, melds, discards, stock, player = position
-    is_list = isinstance(hands, list | tuple)
-    require(is_list and len(hands) == rules.players, f"hands must be a list of {rules.players} hands")
-    require(isinstance(melds, list | tuple), "melds must be a list of (owner, cards)")
     typed = [_hand(hand, seat, spec.hand_size(rules)) for seat, hand in enumerate(hands)]
     on_table = [typed_meld(meld, rules.players) for meld in melds]
     pile, next_cards = parse_cards(discards), parse_cards("" if stock is None else stock)
@@ -27,11 +25,12 @@ def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int
 
     tables = spec.new_tables(rules, 1)
     table = record(tables)
+    layout.require_in_deck(card_set(named), table)
     table.key, deck = _shuffled_deck(spec, rules, key)
     rest = [card for card in deck if card not in named]
     for seat, hand in enumerate(typed):
         if isinstance(hand, int):
-            require(hand <= len(rest), f"only {len(rest)} cards are left for the {hand} of player {seat}")
+            require(hand <= len(rest), f"player {seat} needs {hand} cards, but only {len(rest)} are left")
             table.hands[seat], rest = card_set(rest[:hand]), rest[hand:]
         else:
             table.hands[seat] = card_set(hand)
@@ -45,7 +44,7 @@ def lay_out_typed(spec: GameSpec, rules: BaseRules, position: Position, key: int
 def _shuffled_deck(spec: GameSpec, rules: BaseRules, key: int) -> tuple[int, list[Card]]:
     """The key of the seed's first table, and the deck as that table shuffles it."""
     dealt = spec.dealt(rules, key)
-    dealt["stock_size"] = len(DECK)  # Dealing leaves the order as it was.
+    dealt["stock_size"] = count(dealt["deck"][0])  # Dealing leaves the order as it was.
     return int(dealt["key"][0]), layout.stock_of(dealt[0])
 
 

@@ -28,18 +28,24 @@ function stepFrom(node, key) {
   return next.find((other) => other.matches(".ready, [aria-pressed=true]")) ?? next[0];
 }
 
+// Of two buttons with one letter, such as Play and Pass, the one that takes cards if any are selected.
+function buttonFor(letter) {
+  const nodes = all("#actions .move, #hint").filter((node) => node.textContent[0] === letter || (letter === "P" && node.id === "do-pass"));
+  return nodes.find((node) => Boolean(state?.verbs[node.id.replace("do-", "")]) === selected.size > 0) ?? nodes[0];
+}
+
 document.addEventListener("focusin", ({ target }) => {
   if (target.matches(ROWS.join())) lastFocused = nameOf(target);
   setTabStops();
 });
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.altKey || event.metaKey || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.altKey || event.metaKey || openDialog()) return;
   if (event.key.startsWith("Arrow")) {
     event.preventDefault();
     stepFrom(event.target, event.key)?.focus();
   } else if (event.repeat) {
     if (event.key !== "Tab") event.preventDefault(); // A key that is held would press whatever comes next.
   } else if (/^[a-z]$/i.test(event.key)) {
-    all("#actions .move, #hint").find((node) => node.textContent[0] === event.key.toUpperCase())?.click();
+    buttonFor(event.key.toUpperCase())?.click();
   }
 });

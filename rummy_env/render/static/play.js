@@ -1,22 +1,13 @@
 // Sends the person's clicks as moves. The server says which are legal, and why others are not.
 
-const NO_SERVER = "The server does not answer. Is rummy play still running";
-const RESTARTED = "rummy play was started again, and this is its game. No move was made";
 const SETTLING = 0.6; // Seconds in which new buttons take no click, so that none meant for the old ones lands there.
-const selected = new Set(); // The keys of cards.
 let state = null, working = Promise.resolve(); // The server's last answer, and the showing of it.
 let busy = false, watching = false; // An answer is awaited or being shown; the table is not yet as it says.
-let hurry = false, closed = false;
+let hurry = false, closed = false, waits = 0;
 
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
-const stamp = () => ({ session: state.session, step: state.step });
-const selectedCards = () => [...selected].map((key) => key.split(/[#@]/)[0]);
-const lastView = () => state.views.at(-1);
-
-function ask(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  return fetch(path, body && post).then((response) => response.json()).catch(() => null);
-}
+const stamp = () => ({ step: state.step });
+const lastView = () => state?.views.at(-1);
+const sayProblem = (problem) => say("problem", sentence(`${problem}.`, lastView()));
 
 function say(kind, ...content) {
   if (closed) return;
@@ -24,11 +15,17 @@ function say(kind, ...content) {
   byId("message").replaceChildren(...content);
 }
 
+// The page says that it is busy until all such promises are settled.
+function waitFor(promise) {
+  const count = (change) => document.body.setAttribute("aria-busy", (waits += change) > 0);
+  count(1);
+  return promise.finally(() => count(-1));
+}
+
 // One answer at a time is awaited and shown.
 function take(answering) {
-  const setBusy = (value) => document.body.setAttribute("aria-busy", (busy = value));
-  setBusy(true);
-  working = answering.then((answer) => (answer ? receive(answer) : say("problem", `${NO_SERVER}?`))).finally(() => setBusy(false));
+  busy = true;
+  working = waitFor(answering.then(receive).finally(() => (busy = false)));
 }
 
 function send(command, more = {}) {
@@ -37,27 +34,30 @@ function send(command, more = {}) {
 
 const move = (...words) => send("move", { move: words.join(" ") });
 
+// An answer with no views is only a problem.
 async function receive(answer) {
-  const earlier = state, restarted = earlier && earlier.session !== answer.session;
-  const changed = restarted || answer.step !== earlier?.step;
-  state = answer;
-  if (changed) await showMoves(restarted || answer.problem ? undefined : earlier?.views.at(-1));
+  const earlier = state, changed = answer.views && answer.step !== earlier?.step;
+  if (answer.views) state = answer;
+  if (changed) await showMoves(answer.problem ? undefined : earlier?.views.at(-1));
   if (closed) return;
   if (answer.hint) showHint(answer.hint);
-  if (restarted || answer.problem) say("problem", sentence(`${restarted ? RESTARTED : answer.problem}.`, lastView()));
+  if (answer.problem) sayProblem(answer.problem);
   markReady();
   if (changed && earlier) focusOn("#arrange, .naming", "#near .fresh", ".pile.ready", "#actions .ready", findAgain(lastFocused), "#near .card");
-  if (changed && earlier && (restarted || state.waits_for !== "move")) await pause(SETTLING);
+  if (changed && earlier && state.waits_for !== "move") await pause(SETTLING);
 }
 
 async function showMoves(before) {
-  selected.clear();
+  if (lastView().moves.at(-1)?.text !== "knocked" || lastView().result) selected.clear(); // A discard follows a knock.
+  fitTogether = null;
   watching = true;
   for (const [place, view] of state.views.entries()) {
     const isQuick = view.moves.at(-1)?.seat === view.viewer || (view.fresh.length && before?.fresh.length && !before.moved.length);
     if (place && !hurry) await pause((isQuick ? 0.5 : 1) / state.speed); // One's own moves, and a string of plays.
+    while (place && openDialog()) await pause(0.1);
     if (closed) return;
-    showView(view, state.sheet, { before: view.moves.length ? before : undefined, clickable: true, fly: !hurry });
+    const sheet = { ...state.sheet, rows: state.sheet.rows.filter((row) => row.deal < view.deal || view.result) };
+    showView(view, sheet, { before: view.moves.length ? before : undefined, clickable: true, fly: !hurry });
     say("", view.mover === null || view.mover === view.viewer ? "" : sentence(`player ${view.mover} is playing\u2026`, view));
     before = view;
   }
@@ -90,67 +90,39 @@ function showActions() {
     deal: () => [action("deal", "Next hand", () => send("deal"), "ready")],
     game: () => [
       action("findings-open", "Review my moves", showReview, "ready"),
-      action("review", "Replay", () => window.open("/replay")),
+      action("review", "Replay", () => window.open(addressOf("/replay", state.game))),
       action("again", "Play again", () => send("new")),
     ],
   };
   byId("actions").replaceChildren(...buttons[state.waits_for]());
 }
 
-const isPlayable = (card) => state.legal.some(({ verb, cards }) => verb === "play" && cards[0] === card);
-
-// The legal moves that take the selected cards, or no card. Any number can be played to the table at once.
-function fittingMoves() {
-  const cards = selectedCards().sort(), playable = cards.length && cards.every(isPlayable);
-  return state.legal.filter((legal) => (legal.verb === "play" ? playable : !legal.cards.length || [...legal.cards].sort().join() === cards.join()));
-}
-
-const wouldWaste = () => state.guidance?.best?.leaves < state.guidance?.best?.instead_of;
-
 function press(verb) {
-  const places = fittingMoves().filter((legal) => legal.verb === verb).map((legal) => legal.place);
-  if (verb === "layoff" && places.length > 1) return askWhere(places);
-  if (verb === "pass" && places.length && wouldWaste()) {
-    const { leaves, instead_of: kept } = state.guidance.best;
-    if (!confirm(`This leaves you with deadwood ${kept}, and you could get down to ${leaves}. Stop here all the same?`)) return;
-  }
-  move(verb, ...(verb === "draw" ? ["stock"] : state.verbs[verb] ? selectedCards() : []));
+  const fitting = fittingMoves().filter((legal) => legal.verb === verb), warning = warningFor(verb);
+  if (warning && !confirm(`${sentence(warning).textContent} Press ${state.guidance.buttons[verb]} all the same?`)) return;
+  if (verb === "layoff" && fitting.length > 1) askWhere(fitting.map((legal) => legal.place));
+  else if (verb === "extend") extendMeld(fitting[0]?.meld);
+  else move(verb, ...(verb === "draw" ? ["stock"] : state.verbs[verb] ? selectedCards() : []));
 }
+
+const extendMeld = (meld) => send("extend", { move: selectedCards().join(" "), meld });
 
 function askWhere(places) {
   const [card] = selectedCards();
-  say("", sentence(`${card} fits both melds that are lit. Click one of them, or a button.`));
+  say("", sentence(`${card} fits both melds that are lit. Click one of them or a button, or press Escape.`));
   byId("actions").replaceChildren(...places.map((place) => action(`on-${place}`, `On the ${place}`, () => move("layoff", card, place), "ready")));
   focusOn("#actions button");
 }
 
-// Lights up whatever would now make a legal move.
-function markReady() {
-  if (!state || watching) return;
-  const fitting = fittingMoves(), mark = (node, test) => node?.classList.toggle("ready", fitting.some(test));
-  for (const verb in state.verbs) mark(byId(`do-${verb}`), (legal) => legal.verb === verb && !(verb === "pass" && wouldWaste()));
-  for (const pile of all(".pile")) mark(pile, (legal) => legal.place === pile.id);
-  all(".meld").forEach((meld, place) => mark(meld, (legal) => legal.meld === place));
-  const dims = "play" in state.verbs && state.legal.length > 1;
-  for (const card of all("#near .card")) {
-    card.setAttribute("aria-pressed", selected.has(card.dataset.key));
-    card.classList.toggle("idle", dims && !isPlayable(card.dataset.card));
-  }
-  setTabStops();
+function showHint({ agent, cards, words: [first, ...others] }) {
+  selectCards(cards);
+  say("hint", sentence(`{agent} would **${first}**${others.length ? `, or else ${others.join(", or ")}` : ""}.`, lastView(), agent));
 }
 
-function select(keys) {
-  selected.clear();
-  for (const key of keys) selected.add(key);
-  if (byId("on-set")) showActions();
-}
-
-function showHint({ agent, best, moves, words }) {
-  select((best.verb === "name" ? [] : best.cards).map((card) => document.querySelector(`#near [data-card="${card}"]`)?.dataset.key).filter(Boolean));
-  const label = state.guidance.buttons[best.verb];
-  words[0] = { Done: "stop here", Pass: "pass" }[label] ?? words[0];
-  const [first, ...others] = moves.map(([, figure], place) => (figure ? `${words[place]} (${figure})` : words[place])).filter((text, place) => !place || !text.endsWith("(0.0%)"));
-  say("hint", element("bdi", "", agent), " would ", element("strong", "", sentence(first)), sentence(`${others.length ? `, or else ${others.join(", or ")}` : ""}.`));
+function clickMeld(meld) {
+  const place = all(".meld").indexOf(meld);
+  if (state.legal.some((legal) => legal.verb === "extend" && legal.meld === place)) extendMeld(place);
+  else move("layoff", ...selectedCards(), "on", ...lastView().melds[place].cards);
 }
 
 function clickTable({ target }) {
@@ -159,17 +131,17 @@ function clickTable({ target }) {
   if (key) {
     select(selected.has(key) ? [...selected].filter((other) => other !== key) : [...selected, key]);
     showPrompt();
-    markReady();
   } else if (pile?.id === "discard" && selected.size && !pile.matches(".ready")) {
     move("discard", ...selectedCards());
   } else if (pile) {
     move("draw", pile.id);
   } else if (meld && "layoff" in state.verbs) {
-    move("layoff", ...selectedCards(), "on", meld.querySelector(".card").dataset.card);
+    clickMeld(meld);
   }
 }
 
-const mayLeave = () => state && (state.waits_for === "game" || confirm("Leave this game?"));
+// While the last moves are being shown, the server has a result that the person has not seen.
+const mayLeave = () => state && ((state.waits_for === "game" && !watching) || confirm("Leave this game before its result?"));
 
 async function newGame() {
   if (!mayLeave()) return;
@@ -181,22 +153,22 @@ async function newGame() {
 
 async function quit() {
   if (!mayLeave()) return;
-  const answer = await ask("/do/quit", stamp());
-  if (answer?.views) return take(Promise.resolve(answer)); // It was meant for an earlier server.
+  await ask("/do/quit", {});
   say("", "The game is closed, and this tab can be too.");
   closed = byId("table").inert = byId("actions").hidden = byId("commands").hidden = true;
 }
 
-function save() {
-  if (state?.waits_for === "game") Object.assign(element("a", ""), { href: "/record", download: "" }).click();
-  else say("problem", "A record shows every card, so save it when the game is over. With --out, rummy play keeps one as you go.");
+async function save() {
+  if (state?.waits_for !== "game") return sayProblem("A record shows every card, so save it when the game is over. With --out, rummy play keeps one as you go");
+  const { problem } = await downloadRecord(state.game);
+  if (problem) sayProblem(`The record was not saved. ${problem}`);
 }
 
 // On coming back to this tab: another may have played, or the server may be a new one.
 async function catchUp() {
   if (busy || closed || !state || document.hidden) return;
   const known = state, answer = await ask("/state");
-  if (answer && !busy && known === state && (answer.session !== state.session || answer.step !== state.step)) take(Promise.resolve(answer));
+  if (!busy && known === state && answer.step !== state.step) take(Promise.resolve(answer));
 }
 
 // The second click of a double click is for nothing: what it was aimed at may be gone. Nor is one for a move while busy.
@@ -204,6 +176,12 @@ document.addEventListener("click", (event) => {
   const isMove = event.target.closest("#actions, .pile, .meld");
   if ((event.detail > 1 && (isMove || event.target.closest("footer"))) || (busy && isMove)) event.stopPropagation();
 }, true);
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape" || busy || openDialog() || state?.waits_for !== "move") return;
+  select([]);
+  showPrompt();
+  focusOn(findAgain(lastFocused), "#near .card");
+});
 document.addEventListener("drawn", markReady);
 document.addEventListener("visibilitychange", catchUp);
 addEventListener("focus", catchUp);

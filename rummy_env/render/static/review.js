@@ -5,13 +5,13 @@ async function showReview() {
   summary.textContent = "Trying other moves, with the cards that you could not see dealt afresh\u2026";
   byId("mistakes").replaceChildren();
   Object.assign(bar, { hidden: false, value: 0 });
-  dialog.showModal();
+  showDialog("findings");
   while (dialog.open) {
-    const answer = await ask("/do/review", stamp()), review = answer?.review;
+    const answer = await ask("/do/review", stamp()), review = answer.review;
     if (review?.mistakes) return showFindings(review);
     if (!review) {
       bar.hidden = true;
-      summary.textContent = `${answer?.problem ?? NO_SERVER}.`;
+      summary.textContent = `${answer.problem}.`;
       return;
     }
     bar.value = review.done;
@@ -23,8 +23,8 @@ function showFindings({ reviewer, moves, mistakes }) {
   byId("findings-progress").hidden = true;
   const found = mistakes.length ? counted(mistakes.length, "clear mistake") : "no clear mistake";
   byId("findings-summary").replaceChildren(element("bdi", "", reviewer), ` finds ${found} in your ${counted(moves, "move")}, judged only by what you could know.`);
-  byId("mistakes").replaceChildren(...mistakes.map((remark) => {
-    const link = Object.assign(element("a", "", `Move ${remark.step}`), { href: `/replay#step=${remark.step}`, target: "_blank" });
-    return element("li", "", link, element("span", "", "You chose to ", sentence(remark.played), ". ", remarkNode(remark)));
+  byId("mistakes").replaceChildren(...mistakes.map(({ step, when, text }) => {
+    const link = Object.assign(element("a", "", when), { href: `${addressOf("/replay", state.game)}#step=${step}`, target: "_blank" });
+    return element("li", "", link, sentence(text, lastView(), reviewer));
   }));
 }

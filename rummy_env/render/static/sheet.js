@@ -2,6 +2,11 @@
 
 let goToResult = null; // The replay page sets it, to go from a row of the sheet to its hand.
 
+function showDialog(id) {
+  byId(id).showModal();
+  document.dispatchEvent(new Event("dialog-opened"));
+}
+
 function termsOf(sheet) {
   return [capital(sheet.goal), ...(sheet.house_rules.length ? [`House rules: ${sheet.house_rules.join(", ")}`] : [])].join(" \u00b7 ");
 }
@@ -19,6 +24,12 @@ function countNode(view, { seat, cards, values, points }) {
 
 const sumNode = ({ sum, reason }) => element("span", "", element("b", "sum", sum), ` ${reason}`);
 
+// Where several games are scored at once: each seat's points in each.
+function standingsNode({ standings }) {
+  const score = (points, seat) => [seat ? " \u2013 " : ": ", element("b", `who seat-${seat}`, points)];
+  return element("p", "standings", ...standings.map(([game, points]) => element("span", "", game, ...points.flatMap(score))));
+}
+
 function showReceipt(view, row) {
   const receipt = byId("receipt");
   receipt.hidden = !view.result;
@@ -29,12 +40,14 @@ function showReceipt(view, row) {
     element("p", "line", sumNode(line), element("span", "amount", who(view, line.seat), " ", element("b", "", signed(line.points)))));
   const { headline, counts } = row.scoring;
   const held = counts.map((count) => countNode(view, counts.length > 2 ? { ...count, cards: [] } : count)); // Their cards lie open anyway.
-  receipt.replaceChildren(element("h2", "", sentence(headline, view)), ...lines, element("div", "counts", ...held));
+  receipt.replaceChildren(element("h2", "", sentence(headline, view)), ...lines, element("div", "counts", ...held), standingsNode(view));
 }
 
 function sheetLine(classes, label, cells) {
   return element("tr", classes, element("th", "", ...label), ...cells.map((cell) => element("td", "", cell)));
 }
+
+const standingLines = (row) => (row?.standings ?? []).map(([game, points]) => sheetLine("aside standing", [`${game}, without bonuses`], points));
 
 function handRows(view, row) {
   const none = view.seats.map(() => ""), name = `Deal ${row.deal}`;
@@ -44,7 +57,8 @@ function handRows(view, row) {
   heading.firstChild.colSpan = none.length + 1;
   return element("tbody", view.deal === row.deal ? "current" : "", heading,
     ...row.scoring.lines.map((line) => sheetLine("points", [sumNode(line)], none.map((_, seat) => (seat === line.seat ? signed(line.points) : "")))),
-    sheetLine("totals", [`Total after deal ${row.deal}`], row.totals));
+    sheetLine("totals", [`Total after deal ${row.deal}`], row.totals),
+    ...standingLines(row));
 }
 
 function showSheet(view, sheet) {
@@ -58,16 +72,19 @@ function showSheet(view, sheet) {
     ...sheet.rows.map((row) => handRows(view, row)),
     element("tfoot", "",
       sheetLine("totals", [last ? "Total" : "No hand has ended yet"], last?.totals ?? sheet.opening),
-      ...(last?.scoring.games ?? []).map(([game, points]) => sheetLine("aside", [`${game}, without bonuses`], points)),
+      ...standingLines(last),
       last && goToResult ? sheetLine("aside", ["Won less paid, as rewards count it"], net) : ""));
-  byId("sheet").showModal();
+  byId("whole-names").replaceChildren(...view.seats.flatMap(({ name, whole_name: whole }, seat) =>
+    (name === whole ? [] : [element("li", "", badge(seat), " ", element("bdi", "", whole))])));
+  showDialog("sheet");
   document.querySelector("#scores .current")?.scrollIntoView({ block: "center" });
 }
 
 function showRules(view, sheet) {
   byId("rules-terms").textContent = `${view.title} \u00b7 ${termsOf(sheet)}`;
   byId("rule-list").replaceChildren(...sheet.rules.map((rule) => element("li", "", rule)));
-  byId("rules").showModal();
+  byId("rules").classList.toggle("no-pile", !view.discards);
+  showDialog("rules");
 }
 
 byId("show-sheet").addEventListener("click", () => onShow && showSheet(...onShow));

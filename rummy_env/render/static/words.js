@@ -7,6 +7,7 @@ const JOKER = "Jo";
 
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
+const openDialog = () => document.querySelector("dialog[open]");
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -36,12 +37,14 @@ function signed(number, digits = 0) {
 }
 
 const badge = (seat) => element("span", `badge seat-${seat}`, seat);
-const who = (view, seat) => element("bdi", `who seat-${seat}`, view.seats[seat].name);
+const who = (view, seat) => Object.assign(element("bdi", `who seat-${seat}`, view.seats[seat].name), { title: view.seats[seat].whole_name });
 
-// Our own sentences, never a name: `7h` becomes a card and, given a view, `player 1` that seat's name.
-function sentence(text, view) {
-  const pieces = text.split(/\b([A2-9TJQK][cdhs]|Jo|player \d)\b/).map((piece, place) => {
+// Our own sentences, never a name: `7h` becomes a card, `**this**` bold, `player 1` that seat's name and `{agent}` the name given.
+function sentence(text, view, agent) {
+  const pieces = text.split(/(\*\*.*?\*\*|\{agent\}|\b(?:[A2-9TJQK][cdhs]|Jo|player \d)\b)/).map((piece, place) => {
     if (place % 2 === 0) return piece;
+    if (piece.startsWith("**")) return element("strong", "", sentence(piece.slice(2, -2), view));
+    if (piece === "{agent}") return element("bdi", "", agent);
     if (piece.startsWith("player")) return view?.seats[piece.at(-1)] ? who(view, piece.at(-1)) : piece;
     if (piece === JOKER) return element("b", "", "joker");
     return element("b", `suit-${piece[1]}`, `${piece[0].replace("T", "10")}${SUITS[piece[1]][0]}\ufe0e`);
@@ -60,10 +63,4 @@ function drawing(card, kind = "face") {
   const picture = shape("svg", { class: kind, role: "img", "aria-label": cardName(card) });
   picture.append(shape("use", { href: card ? `#${kind}-${card}` : "#face-hidden" }));
   return picture;
-}
-
-function remarkNode({ reviewer, preferred, cost, noise, mistake }) {
-  const amount = `${Math.abs(cost).toFixed(1)} \u00b1 ${noise.toFixed(1)} points`;
-  const verdict = mistake ? element("strong", "", `That cost ${amount}`) : `That ${cost < 0 ? "gained" : "cost"} ${amount}, and is no clear mistake`;
-  return element("span", "", verdict, ": ", element("bdi", "", reviewer), " would ", sentence(preferred), ".");
 }

@@ -1,86 +1,131 @@
-"""From a comparison on each task to one over them all."""
+"""From finished runs to a comparison on each task, and from those to one over all tasks."""
 
-from functools import partial
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from rummy_agents._benchmarking.comparing.summary import SUITE_METRIC, Comparison, Rows, algorithm_row
-from rummy_agents._benchmarking.statistics import (
-    Scores,
-    improvement,
-    interquartile_mean,
-    profile,
-    stratified_interval,
-)
+from rummy_agents._benchmarking import statistics
+from rummy_agents._benchmarking.comparing.outcome import Outcome
+from rummy_agents._benchmarking.comparing.summary import HERE, SUITE_METRICS, Comparison
+from rummy_agents._benchmarking.statistics import Estimate, Scores
 from rummy_agents._benchmarking.suites import normalised, title_of
 from rummy_agents._benchmarking.tasks import Task
+from rummy_agents._support.text_tables import Rows
+
+# What a run's row has beside its score: against bots, and in self-play.
+RATES, JUDGED = ("points_per_hand", "win_rate", "blocked_rate"), ("judged",)
 
 _THRESHOLDS = 101
+_TIMES = ("seconds", "cpu_seconds")
+
+
+def summarise(
+    folder: Path, task: Task, outcomes: Iterable[tuple[Outcome, str]], failures: Rows
+) -> Comparison:
+    """Each outcome comes with its source. Times from another machine would mislead, and are left out."""
+    runs: Rows = []
+    curves: Rows = []
+    against: dict[tuple[str, str], list[float]] = {}
+    for outcome, source in outcomes:
+        names = {"algorithm": outcome.algorithm, "seed": outcome.seed}
+        untimed = {} if source == HERE else dict.fromkeys(_TIMES)
+        details = {key: outcome.evaluation.get(key) for key in (JUDGED if task.is_self_play else RATES)}
+        origin = {"encoding": " ".join(outcome.encodings), "source": source}
+        runs.append(names | outcome.final.model_dump() | untimed | details | origin)
+        curves += [names | point.model_dump() | untimed for point in outcome.curve]
+        for opponent, figures in outcome.evaluation.get("against", {}).items():
+            against.setdefault((outcome.algorithm, opponent), []).append(figures["points_per_hand"])
+    mean = statistics.mean_share if task.metric == "match_win_rate" else statistics.mean
+    algorithms, scores = _ranked(runs, "score", [task], mean)
+    beside = [
+        {"algorithm": name, "opponent": opponent}
+        | _cells("points_per_hand", statistics.mean(np.array(points)))
+        for name in scores
+        for (owner, opponent), points in against.items()
+        if owner == name
+    ]
+    improvements = _improvements(scores, task.sign)
+    return Comparison(
+        folder, task.name, task.metric, algorithms, improvements, runs, curves, failures, against=beside
+    )
 
 
 def aggregate(folder: Path, parts: dict[Task, Comparison]) -> Comparison:
-    """Only seeds that finished on every task count, so that each task weighs the same."""
-    runs, curves, tasks = (_gathered(parts, table) for table in ("runs", "curves", "algorithms"))
-    metrics = {task.name: task.metric for task in parts}
-    by_seed: dict[tuple[str, int], Rows] = {}
-    for run in runs:
-        by_seed.setdefault((run["algorithm"], run["seed"]), []).append(run)
-    groups: dict[str, Rows] = {}
-    for (name, _), rows in by_seed.items():
-        if len(rows) == len(parts):
-            groups.setdefault(name, []).extend(rows)
-    scores = {
-        name: np.reshape([r["normalised"] for r in rows], (-1, len(parts))) for name, rows in groups.items()
-    }
-    means = {name: float(interquartile_mean(table)) for name, table in scores.items()}
-    scores = {name: scores[name] for name in sorted(scores, key=lambda name: -means[name])}
+    def gathered(table: str) -> Rows:
+        return [
+            {"task": task.name} | row | {"normalised": normalised(task, row["score"])}
+            for task, part in parts.items()
+            for row in getattr(part, table)
+        ]
+
+    runs, metrics = gathered("runs"), {task.name: task.metric for task in parts}
+    first, *_ = tasks = list(parts)
+    algorithms, scores = _ranked(runs, "normalised", tasks, statistics.interquartile_mean)
     return Comparison(
         folder,
         title_of(list(metrics)),
-        SUITE_METRIC,
-        [
-            algorithm_row(groups[n], means[n], stratified_interval(interquartile_mean, scores[n]))
-            for n in scores
-        ],
-        _improvements(scores),
+        SUITE_METRICS[first.is_self_play],
+        algorithms,
+        _improvements(scores, first.sign),
         runs,
-        curves,
+        gathered("curves"),
         [{"task": task.name} | row for task, part in parts.items() for row in part.failures],
-        [row | {"metric": metrics[row["task"]]} for row in tasks],
+        [row | {"metric": metrics[row["task"]]} for row in gathered("algorithms")],
         _profiles(scores),
     )
 
 
-def _gathered(parts: dict[Task, Comparison], table: str) -> Rows:
-    return [
-        {"task": task.name} | row | {"normalised": normalised(task, row["score"])}
-        for task, part in parts.items()
-        for row in getattr(part, table)
+def _ranked(
+    runs: Rows, key: str, tasks: list[Task], statistic: Callable[[Scores], Estimate]
+) -> tuple[Rows, dict[str, Scores]]:
+    """Each algorithm's row and its scores, the best first. Only seeds that finished on every task count."""
+    by_seed: dict[tuple[str, int], Rows] = {}
+    for run in runs:
+        by_seed.setdefault((run["algorithm"], run["seed"]), []).append(run)
+    groups: dict[str, Rows] = {}
+    for (name, _), own in by_seed.items():
+        if len(own) == len(tasks):
+            groups.setdefault(name, []).extend(own)
+    scores = {name: np.reshape([run[key] for run in own], (-1, len(tasks))) for name, own in groups.items()}
+    rows: Rows = [
+        {"algorithm": name, "seeds": len(table)} | _cells("score", statistic(table)) | _costs(groups[name])
+        for name, table in scores.items()
     ]
+    rows.sort(key=lambda row: -tasks[0].sign * row["score"])
+    return rows, {row["algorithm"]: scores[row["algorithm"]] for row in rows}
 
 
-def _improvements(scores: dict[str, Scores]) -> Rows:
-    rows = []
-    for better, worse in combinations(scores, 2):
-        pair = scores[better], scores[worse]
-        chance, (low, high) = (
-            float(improvement(*pair)),
-            stratified_interval(improvement, *pair) or (None, None),
-        )
-        rows.append({"algorithm": better, "over": worse, "chance": chance, "low": low, "high": high})
-    return rows
+def _cells(name: str, estimate: Estimate) -> dict[str, Any]:
+    return dict(zip((name, "low", "high"), estimate, strict=True))
+
+
+def _costs(runs: Rows) -> dict[str, Any]:
+    """What one of an algorithm's runs takes, in which encodings, and what its players were judged by."""
+    first, encodings = runs[0], sorted({word for run in runs for word in run["encoding"].split()})
+    costs = {
+        key: None if first[key] is None else fmean(run[key] for run in runs) for key in ("steps", *_TIMES)
+    }
+    kinds = {kind for run in runs for kind in run.get("judged", "").split(" and ") if kind}
+    judged = {"judged": " and ".join(sorted(kinds, reverse=True))} if kinds else {}
+    return costs | judged | {"encoding": " ".join(encodings), "source": first["source"]}
+
+
+def _improvements(scores: dict[str, Scores], sign: int) -> Rows:
+    return [
+        {"algorithm": one, "over": other}
+        | _cells("chance", statistics.improvement(sign * scores[one], sign * scores[other]))
+        for one, other in combinations(scores, 2)
+    ]
 
 
 def _profiles(scores: dict[str, Scores]) -> Rows:
     every = np.concatenate([[0, 1], *(table.ravel() for table in scores.values())])
-    thresholds, rows = np.linspace(every.min() - 0.02, every.max() + 0.02, _THRESHOLDS), []
-    shares = partial(profile, thresholds=thresholds)
-    for name, table in scores.items():
-        lows, highs = stratified_interval(shares, table) or [[None] * _THRESHOLDS] * 2
-        for figures in zip(thresholds.tolist(), shares(table).tolist(), lows, highs, strict=True):
-            rows.append(
-                {"algorithm": name} | dict(zip(("above", "share", "low", "high"), figures, strict=True))
-            )
-    return rows
+    return [
+        {"algorithm": name, "above": threshold} | _cells("share", statistics.share_above(table, threshold))
+        for name, table in scores.items()
+        for threshold in np.linspace(every.min() - 0.02, every.max() + 0.02, _THRESHOLDS).tolist()
+    ]

@@ -1,4 +1,4 @@
-"""What a user's learner is made of, so that its finished runs never stand for another's."""
+"""What a live learner, such as a notebook's function, is made of. It has no file to be known by."""
 
 import hashlib
 import json
@@ -8,20 +8,25 @@ from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from rummy_env._support.checks import InputError, is_library
-from rummy_env._support.files import parse_document, read_text, write_atomically
+import cloudpickle
+
+from rummy_env._support.checks import is_library
+from rummy_env._support.files import read_document, write_atomically
+from rummy_env.rules import BaseRules
 
 FORMAT = "rummy-env/learner"
 VERSION = 1
 LEARNER = "learner.json"
 
-_MAX_BYTES = 2**16
-
 
 def fingerprint(learner: Any) -> dict[str, str]:
     """Compiled code differs between versions of Python, so its digest counts only within one."""
-    code = f"code under {sys.implementation.cache_tag}"
-    return {"values": _Digests(with_code=False).of(learner), code: _Digests(with_code=True).of(learner)}
+    python = sys.implementation.cache_tag
+    return {
+        "values": _Digests(with_code=False).of(learner),
+        f"code under {python}": _Digests().of(learner),
+        f"attributes under {python}": _Digests(hidden=("__", "_abc_")).of(learner),
+    }
 
 
 def save_fingerprint(folder: Path, digests: dict[str, str]) -> None:
@@ -32,11 +37,7 @@ def differing_part(folder: Path, digests: dict[str, str]) -> str | None:
     """A run that saved no fingerprint differs in nothing."""
     if not (folder / LEARNER).exists():
         return None
-    text = read_text(folder / LEARNER, "fingerprint", _MAX_BYTES)
-    try:
-        saved = parse_document(text, FORMAT, VERSION, _MAX_BYTES)
-    except InputError as error:
-        raise InputError(f"Cannot read {folder / LEARNER}: {error}") from None
+    saved = read_document(folder / LEARNER, FORMAT, VERSION)
     return next(
         (part.split()[0] for part, digest in digests.items() if saved.get(part, digest) != digest), None
     )
@@ -45,8 +46,9 @@ def differing_part(folder: Path, digests: dict[str, str]) -> str | None:
 class _Digests:
     """Unlike a pickle, these are the same in every process, and after an edit to comments or layout."""
 
-    def __init__(self, with_code: bool) -> None:
-        self._with_code = with_code
+    def __init__(self, with_code: bool = True, hidden: tuple[str, ...] = ("_",)) -> None:
+        """The values of a class whose names start with `hidden` do not count."""
+        self._with_code, self._hidden = with_code, hidden
         self._known: dict[int, tuple[Any, str]] = {}  # It holds each value, so that no id is used again.
 
     def of(self, value: Any) -> str:
@@ -66,12 +68,16 @@ class _Digests:
         if isinstance(value, bytes):
             return hashlib.sha256(value).digest()
         if isinstance(value, ModuleType):
-            return value.__name__
+            is_sent_whole = value.__name__ in cloudpickle.list_registry_pickle_by_value()
+            return self.of(self._attributes(value)) if is_sent_whole else value.__name__
         if isinstance(value, list | tuple):
             return [*map(self.of, value)]
         if isinstance(value, Set):
             return sorted(map(self.of, value))
         return self.of(self._insides(value))
+
+    def _attributes(self, owner: Any) -> dict[str, Any]:
+        return {k: v for k, v in vars(owner).items() if not k.startswith(self._hidden) or callable(v)}
 
     def _insides(self, value: Any) -> Any:
         if isinstance(value, CodeType):
@@ -87,7 +93,7 @@ class _Digests:
             file = getattr(sys.modules.get(value.__module__), "__file__", "")
             if value.__module__ != "__main__" and (not file or is_library(file)):
                 return value.__qualname__
-            return value.__bases__, {k: v for k, v in vars(value).items() if k[0] != "_" or callable(v)}
+            return value.__bases__, self._attributes(value)
         if isinstance(value, staticmethod | classmethod | property):
             return getattr(value, "fget", None) or value.__func__  # type: ignore[union-attr]
         if isinstance(value, Mapping):
@@ -97,6 +103,8 @@ class _Digests:
         if hasattr(value, "py_func"):  # That of a function under Numba holds a random name.
             return value.py_func
         recipe = value.__reduce_ex__(4)
+        if isinstance(value, BaseRules):  # A new option must not change a stored digest.
+            recipe = *recipe[:2], {k: v for k, v in value.to_dict().items() if k != "game"}, *recipe[3:]
         if isinstance(recipe, str):
             return recipe, getattr(value, "__wrapped__", None)
         return [list(part) if isinstance(part, Iterator) else part for part in recipe]

@@ -1,15 +1,15 @@
-"""What a finished run leaves in its folder. A run with this file is never run again."""
+"""What a finished run leaves in its folder. A run with this file is finished."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
+from rummy_agents import _upgrade
 from rummy_agents._benchmarking.comparing.fingerprints import LEARNER, differing_part
 from rummy_agents._benchmarking.comparing.plan import Job
-from rummy_agents._benchmarking.learners.settings import SETTINGS
+from rummy_agents._benchmarking.self_play import score
 from rummy_agents._support.result_files import RESULT
 from rummy_agents._support.schema import Schema
 from rummy_env._support.checks import InputError, require
@@ -50,14 +50,11 @@ class Outcome(Schema):
 
     @classmethod
     def parse(cls, text: str) -> "Outcome":
-        """A setting that came later has a default that changes nothing, and is filled in."""
         document = parse_document(text, FORMAT, VERSION, _MAX_BYTES)
-        outcome = cls.checked({key: document[key] for key in document.keys() - {"format", "version"}})
-        if outcome.learner in SETTINGS:
-            with suppress(InputError):
-                settings = SETTINGS[outcome.learner].checked(outcome.settings).model_dump(mode="json")
-                return outcome.model_copy(update={"settings": settings})
-        return outcome
+        run = cls.checked({key: document[key] for key in document.keys() - {"format", "version"}})
+        if run.evaluation.get("format") == score.FORMAT:
+            return run
+        return run.model_copy(update={"settings": _upgrade.run_settings(run.learner, run.settings)})
 
     @classmethod
     def load(cls, path: Path) -> "Outcome":

@@ -5,21 +5,30 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import chdir
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
 from rummy_agents._benchmarking.comparing.fingerprints import fingerprint
-from rummy_agents._benchmarking.learners import checked_settings, find_learner
-from rummy_agents._benchmarking.learners.settings import SETTINGS
+from rummy_agents._benchmarking.learners import OUR_NAMES, checked_settings, find_learner, is_ours
 from rummy_agents._benchmarking.suites import TaskNames, tasks_named
 from rummy_agents._benchmarking.tasks import Task
 from rummy_agents._support.schema import Schema
 from rummy_agents._training.config import Options, config_values, set_dotted, shipped_configs
-from rummy_env._support.checks import InputError, require, shown, spelled, spelled_keys, whole_number
-from rummy_env._support.files import check_version, readable
+from rummy_env._support.checks import (
+    InputError,
+    prefixed,
+    require,
+    short_repr,
+    spelled,
+    spelled_keys,
+    whole_number,
+)
+from rummy_env._support.files import check_version
 
 VERSION = 1
 MAX_SEEDS = 1000
@@ -34,9 +43,10 @@ class Job(NamedTuple):
     task: Task
     algorithm: str
     learner: Any
-    settings: dict[str, Any]
-    fingerprint: dict[str, str]  # Of a user's learner.
-    seed: int
+    stated: dict[str, Any]  # The settings that the config gives,
+    settings: dict[str, Any]  # and those with the defaults of our learners filled in.
+    fingerprint: dict[str, str]  # Of a live learner. One that is given by name is known by its files.
+    seed: int = 0
     parent: str = ""  # The folder that holds its own, if that is not the comparison's.
 
     @property
@@ -51,7 +61,7 @@ class Job(NamedTuple):
             named = learner if hasattr(learner, "__qualname__") else type(learner)
             learner = f"{named.__module__}:{named.__qualname__}"
         names = {"task": self.task.name, "algorithm": self.algorithm, "learner": learner}
-        return names | {"settings": json.loads(json.dumps(self.settings)), "seed": self.seed}
+        return names | {"settings": json_values(self.settings), "seed": self.seed}
 
 
 def folder_name(algorithm: str) -> str:
@@ -76,6 +86,14 @@ def _by_name(algorithms: Any) -> Any:
     }
 
 
+def json_values(values: Any) -> Any:
+    """The values as they will be stored."""
+    try:
+        return json.loads(json.dumps(values, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"expected JSON values: {error}") from None
+
+
 class Algorithm(Schema):
     learner: Any = None  # By default, the algorithm's name.
     settings: Options = Field({})
@@ -98,22 +116,18 @@ def shipped_in(kind: str) -> dict[str, Path]:
 def plan_jobs(source: Any, learners: Any, overrides: Mapping[str, Any]) -> list[Job]:
     """Every run, one seed after another, so that a comparison cut short is still even."""
     values = config_values(source, shipped_in("comparisons"))
-    try:
+    with prefixed("Bad comparison"):
         plan = _Plan.checked(plan_values(values, learners, overrides, _Plan))
+        require(len(set(plan.seeds)) == len(plan.seeds), "seeds: a seed is listed twice")
         tasks = tasks_named(plan.task)
-        budget = min(task.steps for task in tasks)
-        require(len(set(plan.seeds)) == len(plan.seeds), "seeds: a seed comes twice")
-        entries = [checked_algorithm(name, entry, budget) for name, entry in plan.algorithms.items()]
-    except InputError as error:
-        raise InputError(f"Bad comparison: {error}") from None
+        firsts = [first_job(name, algorithm, tasks[0]) for name, algorithm in plan.algorithms.items()]
+        jobs = runs_of(firsts, tasks, plan.seeds)
     if any(seed in TUNING_SEEDS for seed in plan.seeds):
         warnings.warn(
-            f"Seeds from {TUNING_SEEDS[0]:,} to {TUNING_SEEDS[-1]:,} are those of `tune`", stacklevel=3
+            f"Seeds from {TUNING_SEEDS[0]:,} to {TUNING_SEEDS[-1]:,} are kept for `tune`: choose others",
+            stacklevel=3,
         )
-    parents = {task: task.name if len(tasks) > 1 else "" for task in tasks}
-    return [
-        Job(task, *entry, seed, parents[task]) for seed in plan.seeds for task in tasks for entry in entries
-    ]
+    return jobs
 
 
 def plan_values(
@@ -134,30 +148,32 @@ def plan_values(
 def _with_added(algorithms: Any, learners: Any) -> dict[str, Any]:
     algorithms, added = _by_name(algorithms), _by_name(learners)
     for given in (algorithms, added):
-        require(isinstance(given, dict), f"expected a list of learners or a mapping, not {shown(given)}")
+        require(isinstance(given, dict), f"expected a list of learners or a mapping, not {short_repr(given)}")
     for name in added.keys() & algorithms.keys():  # An entry that names no learner may be given one.
-        is_open = algorithms[name].get("learner") is None and spelled(name, SETTINGS) not in SETTINGS
-        require(is_open and ":" not in str(name), f"the config has an algorithm {shown(name)} already")
+        is_open = algorithms[name].get("learner") is None and spelled(name, OUR_NAMES) not in OUR_NAMES
+        require(is_open and ":" not in str(name), f"the config has an algorithm {short_repr(name)} already")
         added[name] = algorithms[name] | added[name]
-    return {
-        readable(name) if isinstance(name, str) else name: entry
-        for name, entry in (algorithms | added).items()
-    }
+    return algorithms | added
 
 
-def checked_algorithm(
-    name: str, algorithm: Algorithm, budget: int
-) -> tuple[str, Any, dict[str, Any], dict[str, str]]:
+def first_job(name: str, algorithm: Algorithm, task: Task) -> Job:
+    """A run of this algorithm, from which `runs_of` makes the others."""
     fits = name.strip() and name.isprintable() and len(name) <= MAX_NAME
-    require(fits, f"an algorithm's name is 1 to {MAX_NAME} printable characters, not {shown(name)}")
-    learner = spelled(name if algorithm.learner is None else algorithm.learner, SETTINGS)
-    try:
-        json.dumps(algorithm.settings, allow_nan=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name}: settings must be JSON values: {error}") from None
-    try:
-        settings = checked_settings(learner, algorithm.settings, budget)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    is_ours = isinstance(learner, str) and learner in SETTINGS
-    return name, learner, settings, {} if is_ours else fingerprint(find_learner(learner))
+    require(fits, f"an algorithm's name is 1 to {MAX_NAME} printable characters, not {short_repr(name)}")
+    learner = spelled(name if algorithm.learner is None else algorithm.learner, OUR_NAMES)
+    with prefixed(name), chdir(Path.cwd()):  # A learner that is imported must not change what paths mean.
+        json_values(algorithm.settings)
+        function = None if is_ours(learner) else find_learner(learner, task)
+        digests = {} if isinstance(learner, str) else fingerprint(function)
+        return Job(task, name, learner, algorithm.settings, {}, digests)
+
+
+def runs_of(firsts: list[Job], tasks: list[Task], seeds: Iterable[int], parent: str = "") -> list[Job]:
+    """Where there are several tasks, each has a folder."""
+    jobs = []
+    for task, job in product(tasks, firsts):
+        with prefixed(job.algorithm):
+            settings = checked_settings(job.learner, job.stated, task)
+        folder = PurePosixPath(parent, task.name if len(tasks) > 1 else "")
+        jobs.append(job._replace(task=task, settings=settings, parent=str(folder)))
+    return [job._replace(seed=seed) for seed in seeds for job in jobs]

@@ -9,8 +9,9 @@ from typing import Any
 from rummy_agents._benchmarking.contest.entrants import Row
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.text_tables import TextTable, aligned, escaped, html_table, markdown
-from rummy_env._games import make_rules
+from rummy_env._support.checks import printable
 from rummy_env._support.files import write_atomically
+from rummy_env.games import make_rules
 
 FORMAT = "rummy-env/leaderboard"
 VERSION = 1
@@ -31,7 +32,7 @@ _COLUMNS = ("rank", "agent", *FIGURES, "sha256", "version", "moves", "encoding",
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """Each list holds tidy rows, which `pandas.DataFrame` takes as they are. Nothing here tells the seed."""
+    """The result of `leaderboard`, without its seed. `pandas.DataFrame` takes each list of rows as it is."""
 
     path: Path
     task: str
@@ -44,6 +45,7 @@ class Leaderboard:
     failures: list[Row]  # Each `agent` that has no score, its file's `sha256`, and the `cause`.
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as a dictionary that `json` can write."""
         return {"format": FORMAT, "version": VERSION} | {k: v for k, v in vars(self).items() if k != "path"}
 
     def __str__(self) -> str:
@@ -56,7 +58,8 @@ class Leaderboard:
 
     def _title(self) -> str:
         played = "matches" if make_rules(**self.rules).is_match else "deals"
-        return f"{self.task}: {self.deals:,} {played} from every seat, against {self.opponent['name']}"
+        opponent = printable(self.opponent["name"])
+        return f"{self.task}: {self.deals:,} {played} from every seat, against {opponent}"
 
     def _table(self) -> TextTable:
         name, form = ("points a hand", "+.2f") if self.metric == "points_per_hand" else ("matches won", ".1%")

@@ -7,14 +7,14 @@ from torch import Tensor, nn
 from rummy_agents._benchmarking.learners.settings import ValueSettings
 from rummy_agents._benchmarking.trial import Trial
 from rummy_agents._networks.agent import LearnedAgent
-from rummy_agents._networks.in_torch import build_network, listed, weights_of
+from rummy_agents._networks.in_torch import build_network, legal_logits, weights_of
 from rummy_agents._networks.moves import NO_ACTION, legal_lists
 from rummy_agents._training.arena import Arena
-from rummy_env._games import REWARDS, encoding_of
-from rummy_env._players import LearnerTables
 from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import require
 from rummy_env._support.seeds import derive_seed
+from rummy_env.games import REWARDS, encoding_of
+from rummy_env.players import LearnerTables
 
 MAX_GRADIENT_NORM = 10
 ILLEGAL = -1e8  # The value of a move that the mask forbids.
@@ -29,7 +29,7 @@ class MaskedArena(Arena):
         tables = LearnerTables(
             task.rules, settings.tables, trial.opponents(), reward=reward, encoding=encoding
         )
-        trial._encodings = {*trial._encodings, encoding}
+        trial._encodings.add(encoding)
         super().__init__([tables], trial.seed, settings.reward_scale)
 
     def reset(self) -> Floats:
@@ -61,7 +61,7 @@ class ActionValues(nn.Module):
         """Each row's legal moves, and their values."""
         split = rows.shape[1] - _mask_bytes(self._actions)
         lists = legal_lists(np.unpackbits(rows[:, split:].numpy().astype(np.uint8), axis=1).view(np.bool_))
-        logits, value = listed(self.network, rows[:, :split].contiguous(), lists)
+        logits, value = legal_logits(self.network, rows[:, :split].contiguous(), lists)
         legal = torch.as_tensor(lists != NO_ACTION)
         mean = (logits * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
         return lists, (value[:, None] + logits - mean).masked_fill(~legal, ILLEGAL)

@@ -14,9 +14,9 @@ def learn(trial: Trial, **settings: Any) -> Iterator[LearnedAgent]:
     task, keys = trial.task, PpoSettings.checked(settings).model_dump()
     keys["ppo"] = {key: keys.pop(key) for key in PpoConfig.model_fields}
     keys |= {"seed": trial.seed, "steps": task.steps, "rules": task.rules.to_dict(), "reward": task.reward}
-    config = Config.checked(keys)
+    config = Config.checked(keys | {"takes_wins": False})  # No other learner has this help.
     trainer = Trainer(config, trial.opponents())
-    trial._encodings = {*trial._encodings, trainer.network.encoding}
+    trial._encodings.add(trainer.network.encoding)
     trainer.start()
     while trial.steps_left >= config.steps_an_update:
         trial.spend(config.steps_an_update)

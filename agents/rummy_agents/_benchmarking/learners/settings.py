@@ -1,4 +1,7 @@
-"""The settings of our learners. `docs/benchmark.md` explains each."""
+"""The settings of our learners, which `docs/configs.md` explains.
+
+The defaults are the winners of `rummy tune baselines`, and the shipped reference runs were made with them.
+"""
 
 from typing import Annotated
 
@@ -9,54 +12,68 @@ from rummy_agents._training.config import ImitationConfig, NetworkConfig, PpoCon
 from rummy_env._support.checks import one_of
 
 Optimizer = Annotated[str, BeforeValidator(lambda name: one_of("optimizer", name, ("adam", "soap")))]
+Rollout = Annotated[int, Field(ge=1, le=65_536)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Epochs = Annotated[int, Field(ge=1, le=1000)]
+Entropy = Annotated[float, Field(ge=0, le=100)]
 
 
 class Common(Schema):
     tables: Tables = 250  # It divides every task's budget.
-    network: NetworkConfig = NetworkConfig.checked({"card_width": 32, "context_width": 96})
+    network: NetworkConfig = NetworkConfig()
+    optimizer: Optimizer = "soap"
 
 
 class PpoSettings(Common, PpoConfig):
-    rollout: int = Field(20, ge=1, le=65_536)
-    minibatch: int = Field(500, ge=2)
-    imitation: ImitationConfig = ImitationConfig.checked({})
+    rollout: Rollout = 8
+    minibatch: int = Field(250, ge=2)
+    epochs: Epochs = 2
+    learning_rate: Rate = 0.00956
+    gae_lambda: Share = 0.883
+    entropy: Entropy = 0.0281
+    final_entropy: Entropy | None = None
+    imitation: ImitationConfig = ImitationConfig()
     start_from: str | None = None
 
 
 class ValueSettings(Common):
-    rollout: int = Field(4, ge=1, le=65_536)
-    minibatch: int = Field(500, ge=1, le=2**20)
-    optimizer: Optimizer = "adam"
-    learning_rate: float = Field(2e-3, gt=0, le=1)
-    gamma: Share = 1.0
+    """Those of DQN, and of Monte Carlo where it states no other."""
+
+    rollout: Rollout = 4
+    minibatch: int = Field(250, ge=1, le=2**20)
+    learning_rate: Rate = 0.00392
+    gamma: Share = 0.99
     reward_scale: float = Field(3.0, gt=0, le=1e6)
-    exploration: Share = 0.02
-    exploration_share: float = Field(0.1, gt=0, le=1)
+    exploration: Share = 0.00849
+    exploration_share: Rate = 0.1
 
 
 class DqnSettings(ValueSettings):
-    gamma: Share = 0.99
-    replay_ratio: float = Field(1.5, gt=0, le=1000)
+    replay_ratio: float = Field(1.0, gt=0, le=1000)
     buffer: int = Field(50_000, ge=1, le=10**8)
-    n_steps: int = Field(5, ge=1, le=1000)
-    target_every: int = Field(5_000, ge=1)
+    n_steps: int = Field(2, ge=1, le=1000)
+    target_every: int = Field(4038, ge=1)
 
 
 class DmcSettings(ValueSettings):
-    rollout: int = Field(20, ge=1, le=65_536)
-    epochs: int = Field(2, ge=1, le=1000)
+    rollout: Rollout = 20
+    minibatch: int = Field(500, ge=1, le=2**20)
+    learning_rate: Rate = 0.00356
+    gamma: Share = 0.937
+    exploration: Share = 0.0539
+    epochs: Epochs = 2
 
 
 class MaskablePpoSettings(Schema):
     tables: Tables = 250
-    rollout: int = Field(20, ge=1, le=65_536)
-    minibatch: int = Field(1000, ge=2)
-    epochs: int = Field(2, ge=1, le=1000)
-    learning_rate: float = Field(2e-3, gt=0, le=1)
+    rollout: Rollout = 8
+    minibatch: int = Field(250, ge=2)
+    epochs: Epochs = 2
+    learning_rate: Rate = 0.00324
     gamma: Share = 1.0
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.513
     clip: float = Field(0.2, gt=0, le=100)
-    entropy: float = Field(0.05, ge=0, le=100)
+    entropy: Entropy = 0.0557
 
 
 SETTINGS: dict[str, type[Schema]] = {

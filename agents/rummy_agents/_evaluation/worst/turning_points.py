@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_env._games import POINTS_A_REWARD
 from rummy_env.batch import Batch
-from rummy_env.game import Game, episode_of
+from rummy_env.game import Game
+from rummy_env.games import POINTS_A_REWARD
 
-BOT = "expert-v0"
+BOT = "expert"
 MOST_DECISIONS = 48  # Of a hand's, the last so many are tried.
 
 _DECISIONS_AT_ONCE = 6
@@ -17,7 +17,7 @@ _DECISIONS_AT_ONCE = 6
 
 class Decision(NamedTuple):
     move: int  # Its place in the record's `actions`.
-    game: Game  # Before it.
+    game: Game  # Before it, as a `single_hand`: a game's bonuses are only put off by a better move.
     played: int
 
 
@@ -44,7 +44,7 @@ def _latest_first(decisions: Sequence[Decision], points: int) -> Iterator[Turnin
     for end in range(len(decisions), 0, -_DECISIONS_AT_ONCE):
         some = decisions[max(0, end - _DECISIONS_AT_ONCE) : end][::-1]
         choices = [one.game.legal_actions() for one in some]
-        games = [_to_the_hands_end(one.game) for one in some]
+        games = [one.game for one in some]
         batch = Batch.from_games(np.repeat(np.array(games), list(map(len, choices))).tolist())
         rewards = batch.play_out(BOT, np.concatenate(choices))[:, games[0].player]
         results = iter(np.rint(rewards * POINTS_A_REWARD).astype(int).tolist())
@@ -52,11 +52,3 @@ def _latest_first(decisions: Sequence[Decision], points: int) -> Iterator[Turnin
             nets = dict(zip(actions, results, strict=False))
             other = max(nets, key=nets.__getitem__)
             yield TurningPoint(decision, other, nets[other], nets[other] - max(points, nets[decision.played]))
-
-
-def _to_the_hands_end(game: Game) -> Game:
-    """A copy whose match has no further deal."""
-    if game.rules.is_match:
-        game = game.copy()
-        episode_of(game).tables["deals"] = game.hands_played + 1
-    return game

@@ -3,38 +3,44 @@
 import json
 import os
 import platform
+import shlex
+import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
-import yaml
-
+from rummy_agents._networks.weights import Weights
 from rummy_agents._support.folders import require_empty
 from rummy_agents._support.result_files import RUN
 from rummy_agents._support.yaml import MAX_BYTES, read_yaml, yaml_text
 from rummy_agents._training.config import VERSION as CONFIG_VERSION
-from rummy_agents._training.config import Config, load_config
-from rummy_agents._training.run.stopping import resume_command
+from rummy_agents._training.config import Config
+from rummy_agents._upgrade import first_run_config
 from rummy_env import __version__
-from rummy_env._games import spec_of
 from rummy_env._support.checks import InputError, require
-from rummy_env._support.files import parse_document, read_text, write_atomically
+from rummy_env._support.files import read_document, read_text, write_atomically
+from rummy_env.games import spec_of
 
 FORMAT = "rummy-env/run"
 VERSION = 2  # Version 1 had no `started_in`.
 CONFIG = "config.yaml"
 
-_MAX_ABOUT = 2**20
 _LIBRARIES = ("numpy", "numba", "torch")
+
+
+def resume_command(folder: Path) -> str:
+    words = ["rummy", "train", "--resume", str(folder)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def require_unused(folder: Path) -> None:
     require(
         not (folder / CONFIG).exists(),
-        f"{folder} holds a run: choose another --out, or go on with {resume_command(folder)}",
+        f"{folder} holds a run: choose another --out, or continue it with {resume_command(folder)}",
     )
     require_empty(folder)
 
@@ -54,26 +60,25 @@ def config_text(config: Config) -> str:
     return yaml_text(config.model_dump() | {"version": CONFIG_VERSION})
 
 
-def read_config(folder: Path) -> Config:
-    """Release 0.1.0 left a name like `3e-4` unquoted, as plain YAML may. We would read it as a number."""
+def read_config(folder: Path) -> dict[str, Any]:
     values = read_yaml(folder / CONFIG, "config")
-    if "versions" not in values:
-        with suppress(InputError, yaml.YAMLError):
-            return load_config(yaml.safe_load(read_text(folder / CONFIG, "config", MAX_BYTES)))
-    return load_config(values)
+    if "versions" in values:
+        return values
+    return first_run_config(read_text(folder / CONFIG, "config", MAX_BYTES))
 
 
 def started_in(folder: Path) -> Path | None:
     """The folder that the run's relative paths start from, if that is known and is not the current one."""
-    if not (folder / RUN).exists():
-        return None
-    try:
-        about = parse_document(read_text(folder / RUN, "file", _MAX_ABOUT), FORMAT, VERSION, _MAX_ABOUT)
-    except InputError as error:
-        raise InputError(f"Cannot read {folder / RUN}: {error}") from None
-    way = about.get("started_in")
+    way = read_document(folder / RUN, FORMAT, VERSION).get("started_in") if (folder / RUN).exists() else None
     origin = Path(os.path.normpath(folder.resolve() / way)) if isinstance(way, str) else None
     return None if origin == Path.cwd() else origin
+
+
+def steps_of(path: Path) -> int:
+    """How long the weights in this file were trained, or 0 if it cannot be read."""
+    with suppress(InputError, OSError):
+        return Weights.load(path).header.steps
+    return 0
 
 
 def describe(folder: Path, config: Config) -> None:

@@ -1,19 +1,24 @@
 """How a finished run does, on deals that neither training nor the choice of best weights saw."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from rummy_agents._evaluation.duel import Duel, Evaluation
 from rummy_agents._evaluation.intervals import Ratio
 from rummy_agents._networks.agent import LearnedAgent
 from rummy_agents._networks.weights import Weights
+from rummy_agents._support.progress import progress_bar
 from rummy_agents._training.config import Config
-from rummy_agents._training.roster import Roster
 from rummy_agents._training.run.folder import side_file
-from rummy_env._games import spec_of
+from rummy_env._support.arrays import Floats
 from rummy_env._support.files import write_atomically
+from rummy_env.games import spec_of
+from rummy_env.players import Player
 
 FORMAT = "rummy-env/report"
 VERSION = 1
@@ -22,7 +27,7 @@ REPORT = "report.json"
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. It stands for its best weights wherever a spec is taken."""
+    """A finished run. You can pass it as a player, which then uses the run's best weights."""
 
     path: Path
     steps: int
@@ -47,23 +52,38 @@ class Run:
         return "\n".join(lines)
 
 
-def make_report(folder: Path, config: Config, roster: Roster, steps: int, kept: dict[str, Weights]) -> Run:
-    rules = config.main_rules
-    run = Run(folder, steps, kept["best"].header.steps, {}, {}, {})
+def play_duel(
+    agent: Player, opponent: Player, config: Config, purpose: str, deals: int, show: Callable[[int], None]
+) -> tuple[Evaluation, Floats]:
+    """The result, and a figure for each deal whose mean is the points a hand, for paired comparisons."""
+    opponent.seek(0)  # So that a resumed run meets it as an unbroken one does.
+    duel, rows = Duel(agent, opponent, config.main_rules, config.seed, purpose=purpose), []
+    for played in duel.play(deals):
+        rows.append((played.points, played.hands))
+        show(int(played.deal[-1]) + 1)
+    result, (points, hands) = duel.result(), np.concatenate(rows, axis=1)
+    return result, result.points_per_hand + (points - result.points_per_hand * hands) / hands.mean()
+
+
+def make_report(
+    folder: Path, config: Config, opponents: dict[str, Player], kept: dict[str, Weights], progress: bool
+) -> Run:
+    rules, deals = config.main_rules, config.eval.final_deals
+    run = Run(folder, kept["last"].header.steps, kept["best"].header.steps, {}, {}, {})
     widest = spec_of(rules).forfeit_points(rules) * rules.players
-    for opponent in config.eval.opponents:
-        points = {}
-        for name, results in (("best", run.results), ("start", run.start_results)):
-            if name in kept:
-                duel = Duel(
-                    LearnedAgent(kept[name], rules, name), roster.source(opponent), rules, config.seed
-                )
-                points[name] = duel.points_a_hand(config.eval.final_deals)
-                results[opponent] = duel.result()
-        if "start" in points:
+
+    def play(weights: str, opponent: str) -> tuple[Evaluation, Floats]:
+        agent = LearnedAgent(kept[weights], rules, weights)
+        with progress_bar(f"Evaluating against {opponent}", deals, progress) as show:
+            return play_duel(agent, opponents[opponent], config, "eval", deals, show)
+
+    for name in opponents:
+        run.results[name], best_points = play("best", name)
+        if "start" in kept:
+            run.start_results[name], start_points = play("start", name)
             gain = Ratio(-widest, widest)
-            gain.add(points["best"] - points["start"], 1)
-            run.added[opponent] = (gain.value, *gain.ci95)
+            gain.add(best_points - start_points, 1)
+            run.added[name] = (gain.value, *gain.ci95)
     with side_file(folder / REPORT):
         write_atomically(folder / REPORT, json.dumps(_document(run), indent=2) + "\n")
     return run

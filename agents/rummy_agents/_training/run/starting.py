@@ -1,17 +1,20 @@
 """Starting and resuming runs. Torch is imported only once the config has been checked."""
 
-import os
+from __future__ import annotations
+
 import re
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rummy_agents._networks.weights import Weights
+from rummy_agents._jobs.record import load_uses, require_unchanged
+from rummy_agents._jobs.recorder import Recorder
 from rummy_agents._players.agent import AgentLike
-from rummy_agents._support.folders import claimed, fresh_folder, locked
+from rummy_agents._support.folders import claimed, fresh_folder, locked, unused_path
 from rummy_agents._support.result_files import BEST_WEIGHTS, LAST_WEIGHTS, RUN, START_WEIGHTS
+from rummy_agents._support.signals import signals_as_ctrl_c
 from rummy_agents._training.config import Config, load_config
 from rummy_agents._training.roster import Roster, with_versions
 from rummy_agents._training.run.folder import (
@@ -20,11 +23,18 @@ from rummy_agents._training.run.folder import (
     describe,
     read_config,
     require_unused,
+    resume_command,
     started_in,
+    steps_of,
 )
 from rummy_agents._training.run.report import REPORT, Run
-from rummy_env._support.checks import InputError, require, require_extra, shown
+from rummy_env._support.checks import require, require_extra, short_repr
 from rummy_env._support.files import PathLike, write_atomically
+
+if TYPE_CHECKING:
+    from rummy_agents._training.run.loop import Loop
+
+TO_GO_ON = "To go on:"
 
 Callback = Callable[[dict[str, Any], Any], bool | None]
 
@@ -41,31 +51,27 @@ def train(
 ) -> Run:
     """Train an agent, and evaluate its best weights.
 
-    `config` is a shipped name, a YAML file or a mapping. `overrides` changes its keys, as in
-    `{"ppo.epochs": 3}`. `out` is the run folder, by default a new one under `runs/`. `players` gives live
-    players the names that the config uses for them. `callback(figures, agent)` is called after each update,
-    and ends the run early by returning False.
+    - `config` is a shipped name, a YAML file or a mapping. `docs/configs.md` lists its keys.
+    - `overrides` changes some keys, as in `{"ppo.epochs": 3}`.
+    - `out` is the run folder, by default a new one under `runs/`.
+    - `players` maps names that the config uses to live players.
+    - `callback(figures, agent)` is called after each update, and ends the run early by returning False.
     """
-    checked = load_config(config, {**(overrides or {}), **({} if seed is None else {"seed": seed})})
-    checked = load_config(checked.model_dump() | {"rules": checked.main_rules.to_dict()})
-    checked = with_versions(checked, players, oldest=_is_from_first_release(config))
-    text, roster = config_text(checked), Roster(checked, players)
+    path = Path() if isinstance(config, Mapping) else Path(str(config))
+    source = read_config(path.parent) if path.name == CONFIG and path.with_name(RUN).exists() else config
+    checked = load_config(source, {**(overrides or {}), **({} if seed is None else {"seed": seed})})
+    checked = with_versions(checked.model_copy(update={"rules": checked.main_rules.to_dict()}), players)
+    text = config_text(checked)
     if out is not None:
         require_unused(Path(out))
-    _require_training(checked, roster, callback)
-    from rummy_agents._training.resources import explained_memory_errors, limited_threads
-    from rummy_agents._training.run.checkpoints import Journal
-    from rummy_agents._training.run.loop import Loop
-    from rummy_agents._training.trainer import Trainer
-
-    with limited_threads(checked.threads), explained_memory_errors():
-        trainer = Trainer(checked, roster=roster)
-        trainer.start()  # Every mistake has shown by now, so none leaves a folder behind.
-        folder = fresh_folder(_name(config)) if out is None else Path(out)
-        with claimed(folder, require_unused):
+    recorder = Recorder(Path(out or "runs/.new"))
+    with _new_loop(checked, Roster(checked, players), recorder, callback) as loop:
+        loop.start()  # Every mistake has shown by now, so none leaves a folder behind.
+        folder = fresh_folder(re.sub(r"[^\w-]", "_", path.stem) or "run") if out is None else Path(out)
+        with claimed(folder, require_unused), _advice_on_errors(folder):
             write_atomically(folder / CONFIG, text)
             describe(folder, checked)
-            return Loop(folder, trainer, Journal(), callback).run(progress)
+            return loop.run(folder, progress)
 
 
 def resume(
@@ -75,48 +81,52 @@ def resume(
     players: Mapping[str, AgentLike] | None = None,
     callback: Callback | None = None,
 ) -> Run:
-    """Go on with the run in this folder, to the same weights as if it had never stopped.
+    """Continue the run in this folder. It reaches the same weights as if it had never stopped.
 
-    No file keeps `train`'s `players` or `callback`, so pass them again.
+    The folder does not store `train`'s `players` or `callback`, so pass them again.
     """
     folder = Path(run)
-    require((folder / CONFIG).is_file(), f"{folder} is no run folder: it has no {CONFIG}")
-    config = with_versions(read_config(folder), oldest=True)
-    with locked(folder):
-        roster = Roster(config, players, started_in(folder))
-        _require_training(config, roster, callback)
-        from rummy_agents._training.resources import explained_memory_errors, limited_threads
-        from rummy_agents._training.run.checkpoints import Journal, load_checkpoint
-        from rummy_agents._training.run.loop import CHECKPOINTS, Loop
-        from rummy_agents._training.trainer import Trainer
-
-        with limited_threads(config.threads), explained_memory_errors():
-            trainer = Trainer(config, roster=roster)
-            journal = load_checkpoint(folder / CHECKPOINTS, trainer)
-            if not trainer.is_done:
-                _require_unfinished(folder, config, journal is not None)
-            if journal is None:
-                trainer.start()
-                _set_weights_aside(folder)
-            return Loop(folder, trainer, journal or Journal(), callback).run(progress)
+    require((folder / CONFIG).is_file(), f"{folder} is not a run folder: it has no {CONFIG}")
+    config = with_versions(load_config(read_config(folder)))
+    origin = started_in(folder)
+    require_unchanged(folder, origin)
+    recorder = Recorder(folder, base=origin, earlier=load_uses(folder) or ())
+    with locked(folder), _new_loop(config, Roster(config, players, origin), recorder, callback) as loop:
+        has_checkpoint = loop.restore(folder)
+        if not loop.trainer.is_done:
+            _require_unfinished(folder, config, has_checkpoint)
+        if not has_checkpoint:
+            loop.start()
+            _set_weights_aside(folder)
+        with _advice_on_errors(folder):
+            return loop.run(folder, progress)
 
 
-def _require_training(config: Config, roster: Roster, callback: Callback | None) -> None:
-    require(callback is None or callable(callback), f"A callback is a function, not {shown(callback)}")
+@contextmanager
+def _advice_on_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        error.add_note(f"{TO_GO_ON} {resume_command(folder)}")
+        raise
+
+
+@contextmanager
+def _new_loop(
+    config: Config, roster: Roster, recorder: Recorder, callback: Callback | None
+) -> Iterator[Loop]:
+    require(callback is None or callable(callback), f"A callback is a function, not {short_repr(callback)}")
     require_extra("train", "Training", "torch", "tensorboard", "matplotlib")
-    for opponent in config.eval.opponents:
-        roster.player(opponent, config.main_rules)
+    from rummy_agents._training.resources import limited_threads
+    from rummy_agents._training.run.loop import Loop
 
-
-def _is_from_first_release(config: Any) -> bool:
-    """Whether this is the config of a run folder that noted no versions."""
-    path = Path(config) if isinstance(config, str | os.PathLike) else Path()
-    return path.name == CONFIG and path.with_name(RUN).exists() and not load_config(path).versions
+    with limited_threads(config.threads), signals_as_ctrl_c():
+        yield Loop(config, roster, recorder, callback)
 
 
 def _require_unfinished(folder: Path, config: Config, has_checkpoint: bool) -> None:
     """Going on from an earlier point would write over the weights that the run ended with."""
-    finished = max(_steps_of(folder / name) for name in (LAST_WEIGHTS, BEST_WEIGHTS)) >= config.steps
+    finished = max(steps_of(folder / name) for name in (LAST_WEIGHTS, BEST_WEIGHTS)) >= config.steps
     require(
         not finished and (has_checkpoint or not (folder / REPORT).exists()),
         f"The run in {folder} has finished, and its last checkpoint is gone. Its weights stay as they are; "
@@ -127,19 +137,9 @@ def _require_unfinished(folder: Path, config: Config, has_checkpoint: bool) -> N
 def _set_weights_aside(folder: Path) -> None:
     """A run with no checkpoint starts again, and what it had learned is kept under other names."""
     for path in (folder / name for name in (LAST_WEIGHTS, BEST_WEIGHTS, START_WEIGHTS)):
-        if steps := _steps_of(path):
-            aside = path.replace(path.with_stem(f"{path.stem}-{steps}"))
+        if steps := steps_of(path):
+            aside = path.replace(unused_path(path.with_stem(f"{path.stem}-{steps}")))
             warnings.warn(
                 f"{folder} has no checkpoint, so it starts again. {path.name} is now {aside.name}",
                 stacklevel=3,
             )
-
-
-def _steps_of(path: Path) -> int:
-    with suppress(InputError, OSError):
-        return Weights.load(path).header.steps
-    return 0
-
-
-def _name(config: Any) -> str:
-    return re.sub(r"[^\w-]", "_", Path(config).stem) if isinstance(config, str | os.PathLike) else "run"

@@ -2,17 +2,17 @@
 
 from rummy_env._engine.streams import below
 from rummy_env._engine.table import NO_MOVE, Table, seat_after
-from rummy_env._games.basic.bots.plans import cards_to_play, full_board, next_play
+from rummy_env._games.basic.bots.plans import cards_to_play, next_play
 from rummy_env._games.basic.bots.styles import Style
+from rummy_env._games.basic.going_out import full_board
 from rummy_env._games.basic.state import DRAW
-from rummy_env._games.one_deck.action_numbers import discard_action
+from rummy_env._games.one_deck.actions import DRAW_DISCARD, DRAW_STOCK, discard_action
 from rummy_env._games.one_deck.arranging import Board, arrange
 from rummy_env._games.one_deck.cardsets import Cards, first, points, run_layoffs
 from rummy_env._games.one_deck.outs import completers, outs_of, partners, playable, still_live, ways_to_meld
 from rummy_env._games.one_deck.state import unseen, upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, nth
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
 
 SHORT_HAND = 3
 STALE_ROUND = 25  # From here on, a hand with no outs changes a card at random.

@@ -4,12 +4,11 @@ from rummy_env._engine.streams import below
 from rummy_env._engine.table import NO_MOVE, Table
 from rummy_env._games.basic.bots.plans import cards_to_play, next_play
 from rummy_env._games.basic.state import DRAW
-from rummy_env._games.one_deck.action_numbers import discard_action
+from rummy_env._games.one_deck.actions import DRAW_DISCARD, DRAW_STOCK, discard_action
 from rummy_env._games.one_deck.cardsets import ACES, Cards, first
 from rummy_env._games.one_deck.state import upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count, nth
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK
 
 # Always discarding the highest card hoards dead low ones, which would block many hands.
 RANDOM_FROM_TURN = 40

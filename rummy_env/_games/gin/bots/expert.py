@@ -6,16 +6,14 @@ from rummy_env._engine.table import Table, is_legal
 from rummy_env._games.gin.bots.plain import cheapest_discard, draw_action, move_after_knock
 from rummy_env._games.gin.bots.styles import Style
 from rummy_env._games.gin.deadwood import HIGHEST_VALUE, best_melds, value
-from rummy_env._games.gin.state import DISCARD, LAST_STOCK
-from rummy_env._games.one_deck.action_numbers import discard_action
-from rummy_env._games.one_deck.cardsets import ACES, Cards, first
+from rummy_env._games.gin.state import DISCARD, KNOCK, LAST_STOCK
+from rummy_env._games.one_deck.actions import discard_action
+from rummy_env._games.one_deck.cardsets import ACES, Cards, first, top_points
 from rummy_env._games.one_deck.outs import completers, partners, ways_to_meld
 from rummy_env._games.one_deck.state import unseen, upcard
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import count
-from rummy_env.actions import KNOCK
 
-FULL_STOCK = 31
 MEAN_VALUE = 6.5
 LOW_CARDS = ACES * 0b1111  # Ace to four: those that a hand can knock with.
 STALE_TURN = 60  # From here on it takes an upcard only to knock, so that the stock runs down.
@@ -59,7 +57,7 @@ def _wants_upcard(table: Table, style: Style) -> bool:
 
 @compiled
 def _knocks(table: Table, style: Style, hand: Cards, locked: Cards) -> bool:
-    """Whether to knock with these eleven cards, or to play on for gin or an undercut."""
+    """Whether to knock with these cards, or to play on for gin or an undercut."""
     if value(best_melds(hand).left) > table.limit + HIGHEST_VALUE:
         return False
     card, deadwood = cheapest_discard(hand, locked)
@@ -95,14 +93,14 @@ def _best_discard(table: Table, style: Style, hand: Cards, locked: Cards) -> tup
 @compiled
 def _prospects(table: Table, style: Style, hand: Cards) -> Prospects:
     live, left = unseen(table, table.player), best_melds(hand).left
-    deadwood, top, each = value(left), _top_value(left), 1 / count(live)
+    deadwood, top, each = value(left), top_points(left, False), 1 / count(live)
     meld_gain = nearer = melding = knocking = gin = 0.0
     outs = candidates = completers(hand, False) & live
     while candidates:
         card = first(candidates)
         candidates ^= card
         after, chance = best_melds(hand | card).left, each * _odds(table, style, card)
-        remaining = min(value(after) - _top_value(after), deadwood)
+        remaining = min(value(after) - top_points(after, False), deadwood)
         meld_gain += chance * (deadwood - remaining)
         nearer += chance * (_nearness(table, remaining) - _nearness(table, deadwood))
         melding += chance * (count(after) < count(left))
@@ -130,17 +128,9 @@ def _nearness(table: Table, deadwood: int) -> float:
 
 
 @compiled
-def _top_value(cards: Cards) -> int:
-    for rank in range(12, -1, -1):
-        if cards & ACES << rank:
-            return min(rank + 1, HIGHEST_VALUE)
-    return 0
-
-
-@compiled
 def _lateness(table: Table) -> float:
     """From 0 at the deal to about 1 at the end of the stock."""
-    return 1 - table.stock_size / FULL_STOCK
+    return 1 - table.stock_size / (count(table.deck) - 2 * table.hand_size - 1)
 
 
 @compiled

@@ -3,11 +3,10 @@
 from rummy_env._engine.table import Table, is_legal
 from rummy_env._games.gin.bots.plain import cheapest_discard, draw_action, move_after_knock
 from rummy_env._games.gin.deadwood import best_melds, least_deadwood
-from rummy_env._games.gin.state import DISCARD
-from rummy_env._games.one_deck.action_numbers import discard_action
+from rummy_env._games.gin.state import DISCARD, KNOCK
+from rummy_env._games.one_deck.actions import discard_action
 from rummy_env._games.one_deck.state import upcard
 from rummy_env._jit.compiling import compiled
-from rummy_env.actions import KNOCK
 
 
 @compiled

@@ -3,8 +3,10 @@
 from rummy_env._engine.table import Table
 from rummy_env._games.gin.deadwood import least_deadwood
 from rummy_env._games.gin.legal import open_melds
-from rummy_env._games.gin.state import DRAW_AFTER_PASSES, KNOCK_DISCARD, OFFER
-from rummy_env._games.one_deck.action_numbers import (
+from rummy_env._games.gin.state import DRAW_AFTER_PASSES, KNOCK_DISCARD, OFFER, PASS
+from rummy_env._games.one_deck.actions import (
+    DRAW_DISCARD,
+    DRAW_STOCK,
     FIRST_RUN_LAYOFF,
     FIRST_SET_LAYOFF,
     discard_action,
@@ -15,7 +17,6 @@ from rummy_env._games.one_deck.arranging import FEWEST_POINTS, Board, arrange
 from rummy_env._games.one_deck.cardsets import Cards, first, id_of, run_layoffs, same_rank, set_layoffs
 from rummy_env._jit.compiling import compiled
 from rummy_env._jit.intrinsics import lowest
-from rummy_env.actions import DRAW_DISCARD, DRAW_STOCK, PASS
 
 
 @compiled

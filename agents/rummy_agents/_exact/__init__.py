@@ -1,0 +1,1 @@
+"""Exact best responses and equilibria, in games that are small enough."""

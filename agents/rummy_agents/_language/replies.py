@@ -1,0 +1,106 @@
+"""Finding the final answer in a model's reply, and never a move that it only thought about."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from rummy_env._games.episode import Episode
+from rummy_env._support.checks import require
+from rummy_env._text.said_turns import is_a_move, starts_a_move
+
+_READ_AT_MOST = 100_000  # Characters, from the reply's end.
+_LONGEST_ANSWER = 500
+_MOST_OBJECTS = 100
+_KEYS = ("final_answer", "final answer", "answer", "move", "moves", "action")
+_MARKS = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in (
+        r"<(final_answer|answer|move|action)>(?P<answer>[^<]*)</\1>",
+        r"\\boxed\{(\\text\{)?(?P<answer>[^{}]*)\}+",
+        r"\bfinal (answer|move)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)",
+        r"^[*_#> ]*(my )?(answer|move|action)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)\Z",
+    )
+]
+_OVERRULES = re.compile(r"\W*(final|answer|boxed)", re.IGNORECASE)  # These marks outrank any move above them.
+_NO_ANSWER = "It does not end with a line such as 'Final answer: <your move>'"
+_IN_PIECES = "It gives its moves in several pieces. Put them all on one line that starts with 'Final answer:'"
+
+
+class _Marked(NamedTuple):
+    end: int
+    start: int
+    answer: str
+
+
+def final_answer(episode: Episode, reply: str) -> str:
+    """What the last label, tag or JSON object says; or else the last line, if that stands by itself."""
+    reply = re.split(r"</think(?:ing)?>", reply)[-1]
+    require(not re.search(r"<think(ing)?>", reply), _NO_ANSWER)
+    reply = reply[-_READ_AT_MOST:].replace("\r\n", "\n").rstrip().rstrip("`").rstrip()
+    marked = list(_in_json(reply))
+    marked += _in_marks(reply, marked[-1].end if marked else 0)
+    if not marked:
+        return _checked(_last_line(episode, reply))
+    last = max(marked)  # Of two that end together, this is the inner one.
+    if not _OVERRULES.match(reply, last.start):
+        in_pieces = _ends_a_series(reply, last, marked) or _follows_a_move(episode, reply[: last.start])
+        require(not in_pieces, _IN_PIECES)
+    words = re.findall(r"\w+", reply[last.end :].lower())
+    is_set_apart = not words or not re.search(r"\w", reply[: last.start].rpartition("\n")[2])
+    require(is_set_apart and len(words) <= _LONGEST_ANSWER, _NO_ANSWER)
+    later = (" ".join(words[place : place + 2]) for place in range(len(words)))
+    require(not any(starts_a_move(episode, pair) for pair in later), "It names a move after its final answer")
+    return _checked(last.answer)
+
+
+def _ends_a_series(reply: str, last: _Marked, marked: list[_Marked]) -> bool:
+    """Moves in a row may be one turn, or a list of options."""
+    before = reply[: last.start].rstrip()
+    is_inside_json = reply[last.start] == "{" and before.endswith('":')
+    return is_inside_json or any(
+        other.end <= last.start and other.answer != last.answer and not re.search(r"\w", before[other.end :])
+        for other in marked
+    )
+
+
+def _follows_a_move(episode: Episode, before: str) -> bool:
+    line = before.rstrip().rpartition("\n")[2]
+    return len(line) <= _LONGEST_ANSWER and is_a_move(episode, line)
+
+
+def _in_marks(reply: str, start: int) -> Iterator[_Marked]:
+    for mark in _MARKS:
+        for found in mark.finditer(reply, start):
+            if not re.search(r"</\w+>|\\boxed\{|\{\s*\"", found["answer"]):  # Or else the inner mark counts.
+                yield _Marked(found.end(), found.start(), found["answer"])
+
+
+def _in_json(reply: str) -> Iterator[_Marked]:
+    end = 0
+    for opening in list(re.finditer(r'\{\s*"', reply))[-_MOST_OBJECTS:]:
+        if opening.start() < end:
+            continue
+        with suppress(ValueError, RecursionError):
+            fields, end = json.JSONDecoder().raw_decode(reply, opening.start())
+            fields = {key.lower(): value for key, value in fields.items()}
+            for answer in [fields[key] for key in _KEYS if key in fields][:1]:
+                moves = answer if isinstance(answer, list) else [answer]
+                yield _Marked(end, opening.start(), "; ".join(map(str, moves)))
+
+
+def _last_line(episode: Episode, reply: str) -> str:
+    """An item of a list, or a line that goes on from the one above, is still reasoning."""
+    above, _, line = reply.rpartition("\n")
+    above = re.sub(r"```\w*$", "", above).strip()
+    require(
+        not above or (above[-1] in ".!?" and not re.match(r"\s*([-*+\u2022]|\d+[.)])\s", line)), _NO_ANSWER
+    )
+    require(not _follows_a_move(episode, above), _IN_PIECES)
+    return line
+
+
+def _checked(answer: str) -> str:
+    require(answer.strip() and len(answer) <= _LONGEST_ANSWER and "?" not in answer, _NO_ANSWER)
+    return answer

@@ -1,0 +1,23 @@
+# The last of three runs. Basic Rummy's `champion-v1` is its best weights. After `champion-polish`, first make the rival:
+#   rummy exploit runs/champion-polish/best.safetensors --steps 1500000 --out runs/rival
+seed: 2
+steps: 6e7
+start_from: runs/champion-polish/best.safetensors
+network: {card_width: 64, context_width: 160}
+ppo: {learning_rate: 2.5e-3, rollout: 10, minibatch: 4096, entropy: 0.02, final_entropy: 0.002}
+self_play: {every: 1e6, pool: 24}
+
+tables: 3840
+opponents: {expert-v0: 10, champion-v0: 5, self: 4.5, runs/rival: 1, greedy-v0: 1, prompt-v0: 0.2, holder-v0: 0.2, timed-v0: 0.2}
+
+variants:
+  - {rules: {target_score: 150}, tables: 64, opponents: &bots {expert-v0: 6, greedy-v0: 1}}
+  - {rules: {players: 3}, tables: 96, opponents: *bots}
+  - {rules: {players: 4}, tables: 512, opponents: {expert-v0: 4, champion-v0: 5, greedy-v0: 1}}
+  - {rules: {players: 5, meld_before_layoff: true}, tables: 48, opponents: *bots}
+  - {rules: {players: 6}, tables: 128, opponents: *bots}
+  - {rules: {one_meld_per_turn: true}, tables: 192, opponents: *bots}
+  - {rules: {ace_high: true, recycle: turn}, tables: 128, opponents: *bots}
+  - {rules: {must_discard: true, meld_before_layoff: true, target_score: 100}, tables: 64, opponents: *bots}
+
+eval: {every: 6e7, deals: 200, opponents: [expert-v0, champion-v0, greedy-v0, timed-v0], final_deals: 100}

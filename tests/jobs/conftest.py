@@ -1,0 +1,1 @@
+from command_line import empty_folder, own_module, refusal, rummy  # noqa: F401

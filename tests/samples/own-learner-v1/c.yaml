@@ -1,0 +1,3 @@
+task: gin-small-v0
+seeds: 1
+algorithms: {a: "mine:learn"}

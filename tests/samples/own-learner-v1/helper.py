@@ -1,0 +1,1 @@
+PLAYER = "greedy-v0"

@@ -1,0 +1,4 @@
+def learn(trial):
+    import helper
+
+    return helper.PLAYER
