@@ -165,7 +165,8 @@ class Batch:
         with array.lock:
             _, asked, episodes = self._recall(player)
             places = array.rows, array.movers(array.rows)
-            turns = Turns(array, array.rows, episodes[places] != array.tables["episode"])
+            starts = episodes[places] != array.tables["episode"]
+            turns = Turns(array, array.rows, starts, seat_count=self.rules.players)
             episodes[places] = array.tables["episode"]
             if array.encoding.has_true_actions:
                 return asked.moves(turns)

@@ -20,13 +20,13 @@ from rummy_env.game import action_number, game_of
 class ActorPlayer(Player):
     """An object with `act(game)`. It gets a resampled copy, so it cannot cheat.
 
-    It may remember its game, so at several tables at once each table has a copy of it. One with no
+    It may remember its game, so each of its seats at each table has a copy of it. One with no
     memory is not asked when only one move is legal.
     A subclass may have an `act` of its own, in place of an `actor`.
     """
 
     actor: Any = None
-    _copies: dict[int, Actor] | None = None  # By table. The first table has the object itself.
+    _copies: dict[int, Actor] | None = None  # By seat, then table. The first has the object itself.
 
     def __init__(self, actor: Actor, name: str) -> None:
         self.actor, self.name, self.version = actor, name, getattr(actor, "version", None)
@@ -38,23 +38,26 @@ class ActorPlayer(Player):
 
     def choose(self, turns: Turns) -> Numbers:
         array, first = turns.array, self if self.actor is None else self.actor
-        copies = self._one_for_each(first, array.size)
+        copies = self._one_for_each(first, array.size, turns.seat_count)
+        numbers = (turns.own_seats * array.size + turns.rows).tolist()
         actions = np.full(len(turns.rows), NO_MOVE)
         for place, row in enumerate(turns.rows.tolist()):
             try:
-                actions[place] = self._ask(copies.get(row, first), array.episode(row))
+                actions[place] = self._ask(copies.get(numbers[place], first), array.episode(row))
             except FAILURES as problem:
                 if not (turns.forfeits and isinstance(problem, IllegalMoveError)):
                     raise self._failure(problem, array.game(row)) from problem
         return actions
 
-    def _one_for_each(self, actor: Actor, tables: int) -> dict[int, Actor]:
-        if tables == 1 or not self.has_memory:
+    def _one_for_each(self, actor: Actor, tables: int, seats: int) -> dict[int, Actor]:
+        if tables * seats == 1 or not self.has_memory:
             return {}
-        if self._copies is None or 0 < len(self._copies) < tables - 1:
+        if self._copies is None or 0 < len(self._copies) < tables * seats - 1:
             try:
-                self._copies = {row: copy.deepcopy(actor) for row in range(1, tables)}
+                self._copies = {number: copy.deepcopy(actor) for number in range(1, tables * seats)}
             except FAILURES as problem:
+                if seats > 1:
+                    raise self._copy_failure(problem) from problem
                 self._copies = {}
                 warnings.warn(
                     f"The player {self.name} cannot be copied ({problem}), so one object plays at all "

@@ -28,7 +28,7 @@ class HouseBot(Player):
         spec_of(array.rules).kernel(kernels.house_moves)(array.tables, turns.rows, self.bot, actions)
         return actions
 
-    def move(self, game: Game, starts: bool) -> int:
+    def move(self, game: Game, starts: bool, learner: int | None = None) -> int:
         episode = episode_of(game)
         return episode.spec.kernel(kernels.house_move_one)(episode.tables, self.bot)
 

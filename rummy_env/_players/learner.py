@@ -152,7 +152,7 @@ class LearnerTables:
 
         def ask(number: int, turns: Turns) -> Numbers:
             self.opponent_steps += len(turns.rows)
-            return self.players[number].steps(turns)
+            return self.players[number].steps(turns.against(self.lineups["learner"]))
 
         self._interrupted = True  # Until the learner is to move at every table.
         if play(array.rows, moves):

@@ -52,8 +52,8 @@ class Mixture(Player):
     def steps(self, turns: Turns) -> Numbers:
         return steps_of_all(asking(self.members), self._drawn(turns), turns)
 
-    def move(self, game: Game, starts: bool) -> int:
-        return self.member_at(game).move(game, starts)
+    def move(self, game: Game, starts: bool, learner: int | None = None) -> int:
+        return self.member_at(game).move(game, starts, learner)
 
     def is_within_step(self, game: Game) -> bool:
         return self.member_at(game).is_within_step(game)

@@ -57,10 +57,16 @@ class Turns(NamedTuple):
     starts: Flags  # Whether this is the seat's first move of the episode.
     forfeits: bool = False  # Whether an illegal action gives a step of NO_MOVE, and no error.
     first_table: int = 0  # The number that a policy is told for row 0.
+    seat_count: int = 1  # How many seats of one table the player may have.
+    learners: Numbers | None = None  # By table, a seat that it never has. Its own are counted from there.
 
     @classmethod
     def of(cls, game: Game, starts: bool = False) -> Self:
         return cls(OneTable(game), np.zeros(1, np.int64), np.array([starts]))
+
+    def against(self, learners: Numbers) -> Self:
+        """For a player that may have every seat but the learner's."""
+        return self._replace(seat_count=self.array.rules.players - 1, learners=learners)
 
     def only(self, part: Flags | slice) -> Self:
         return self._replace(rows=self.rows[part], starts=self.starts[part])
@@ -68,6 +74,12 @@ class Turns(NamedTuple):
     @property
     def seats(self) -> Numbers:
         return self.array.tables["player"][self.rows].astype(np.int64)
+
+    @property
+    def own_seats(self) -> Numbers:
+        """For each row, which of the player's seats is to move: a number below `seat_count`."""
+        first = 0 if self.learners is None else self.learners[self.rows] + 1
+        return (self.seats - first) % self.array.rules.players % self.seat_count
 
     def view(self, encoding: str) -> tuple[Floats, Flags]:
         """The movers' observations and masks."""
@@ -124,11 +136,14 @@ class Player(ABC):
                     self._plans_by_row[row] = {} if step[1] == NO_MOVE else _plan(array.game(row), step)
         return moves
 
-    def move(self, game: Game, starts: bool) -> int:
-        """The same for a single game."""
+    def move(self, game: Game, starts: bool, learner: int | None = None) -> int:
+        """The same for a single game. With `learner`, the player may have every seat but that one."""
         if self.is_within_step(game):
             return self._plans.pop(_position(game))
-        first, *later = self.steps(Turns.of(game, starts))[0].tolist()
+        turns = Turns.of(game, starts)
+        if learner is not None:
+            turns = turns.against(np.array([learner]))
+        first, *later = self.steps(turns)[0].tolist()
         if later and later[0] != NO_MOVE:
             if len(self._plans) > _MOST_PLANS:  # Of games that nobody went on with.
                 self._plans.clear()
@@ -170,11 +185,7 @@ class Player(ABC):
                 shared = {id(self.workspace): self.workspace}
                 return self.replaced(**copy.deepcopy(vars(self.replaced()), shared))
         except FAILURES as problem:
-            raise PlayerError(
-                f"The player {self.name} cannot be copied ({problem}), and each seat needs its own, or it "
-                "would see both hands of a deal. If it remembers nothing, give it has_memory = False. "
-                "Otherwise keep what cannot be copied, such as a client, in its class or its module"
-            ) from problem
+            raise self._copy_failure(problem) from problem
 
     def sampling(self, seed: int) -> Self:
         """For a player that takes its best moves, a twin that draws them."""
@@ -224,6 +235,13 @@ class Player(ABC):
             raise episode_of(game).refusal(action, encoding=encoding)
         except IllegalMoveError as refusal:
             raise self._failure(refusal, game) from None
+
+    def _copy_failure(self, problem: BaseException) -> PlayerError:
+        return PlayerError(
+            f"The player {self.name} cannot be copied ({problem}), and each seat needs its own, or it "
+            "would see two hands of a deal. If it remembers nothing, give it has_memory = False. "
+            "Otherwise keep what cannot be copied, such as a client, in its class or its module"
+        )
 
     def _failure(self, problem: BaseException, game: Game) -> PlayerError:
         if isinstance(problem, IllegalMoveError):

@@ -93,7 +93,7 @@ class RummyEnv(SingleTable, gymnasium.Env[Floats, Any]):
     def _let_opponents_move(self) -> None:
         game, occupants = self.game, self._lineup["occupants"][0]
         while not self._ended and (seat := game.player) != self.seat:
-            action = self._opponents.players[occupants[seat]].move(game, seat not in self._moved)
+            action = self._opponents.players[occupants[seat]].move(game, seat not in self._moved, self.seat)
             self._moved.add(seat)
             self._collect(self._play(episode_of(game), action))
 

@@ -246,11 +246,56 @@ def test_an_actor_s_memory_is_of_its_own_table():
     assert not all(found)
 
 
-def test_an_actor_that_cannot_be_copied_is_warned_of():
+class Peeking:
+    """Tells whether it was shown another seat's cards in the turn before."""
+
+    def __init__(self, log):
+        self.seat, self.turn, self.log = None, None, log
+
+    def act(self, game):
+        if self.seat is not None and 0 < game.turn - self.turn < game.rules.players:
+            self.log(self.seat != game.player)
+        self.seat, self.turn = game.player, game.turn
+        return game.legal_actions()[0]
+
+
+def play_single(opponent):
+    env = gymnasium.make("rummy_env:Rummy-v0", rules=THREE, opponent=opponent)
+    _, info = env.reset(seed=0)
+    for _ in range(5):
+        *_, info = env.step(info["action_mask"].argmax())
+
+
+def play_batch(player):
+    batch = Batch(Rules(), 1, history=True)
+    batch.reset(seed=0)
+    for _ in range(8):
+        batch.step(batch.ask(player))
+
+
+@pytest.mark.parametrize(
+    "play",
+    [play_single, play_batch, lambda actor: run(actor, steps=5), lambda actor: run([{actor: 1}], steps=5)],
+    ids=["single", "batch", "vector", "mixture"],
+)
+def test_no_object_with_memory_sees_two_hands_of_a_deal(play):
+    peeks = []
+    play(Peeking(peeks.append))
+    assert not any(peeks)
+    shared = Peeking(peeks.append)
+    shared.has_memory = False
+    play(shared)
+    assert any(peeks)
+
+
+def test_an_actor_that_cannot_be_copied_may_have_several_tables_but_only_one_seat():
     actor = Actor()
     actor.lock = threading.Lock()
     with pytest.warns(UserWarning, match="cannot be copied.*has_memory = False"):
-        assert np.array_equal(run(actor), run(first_legal))
+        assert np.array_equal(run(actor, Rules()), run(first_legal, Rules()))
+    for play in (run, play_single, play_batch):
+        with pytest.raises(InputError, match=r"cannot be copied.*two hands.*has_memory = False"):
+            play(actor)
 
 
 @for_every_game
