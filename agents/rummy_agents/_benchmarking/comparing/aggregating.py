@@ -14,6 +14,7 @@ from rummy_agents._benchmarking.comparing.summary import HERE, SUITE_METRICS, Co
 from rummy_agents._benchmarking.statistics import Estimate, Scores
 from rummy_agents._benchmarking.suites import normalised, title_of
 from rummy_agents._benchmarking.tasks import Task
+from rummy_agents._exact.exploitability import all_judged
 from rummy_agents._support.text_tables import Rows
 
 # What a run's row has beside its score: against bots, and in self-play.
@@ -109,8 +110,7 @@ def _costs(runs: Rows) -> dict[str, Any]:
     costs = {
         key: None if first[key] is None else fmean(run[key] for run in runs) for key in ("steps", *_TIMES)
     }
-    kinds = {kind for run in runs for kind in run.get("judged", "").split(" and ") if kind}
-    judged = {"judged": " and ".join(sorted(kinds, reverse=True))} if kinds else {}
+    judged = {"judged": all_judged(run["judged"] for run in runs)} if "judged" in first else {}
     return costs | judged | {"encoding": " ".join(encodings), "source": first["source"]}
 
 

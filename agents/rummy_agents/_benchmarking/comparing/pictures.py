@@ -19,7 +19,8 @@ _MOST_PAIRS = 15
 def draw_task(comparison: Comparison, order: list[str]) -> Figure:
     figure, (by_steps, by_time, finals) = new_figure(3, width=3.8)
     by_time.sharey(by_steps)
-    _choose_scale(by_steps, comparison.metric, comparison.curves)
+    if comparison.lower_is_better:
+        _use_log_scale(by_steps, comparison.curves)
     lines = []
     for place, row in enumerate(comparison.algorithms):
         shade = colour(order.index(row["algorithm"]))
@@ -47,26 +48,14 @@ def draw_suite(comparison: Comparison, order: list[str]) -> Figure:
     """In self-play, each task's curves come first, and take the place of the performance profiles."""
     shades = {name: colour(place) for place, name in enumerate(order)}
     if comparison.lower_is_better:
-        metrics = {row["task"]: row["metric"] for row in comparison.tasks}
-        figure, (*panels, means, chances) = new_figure(len(metrics) + 2, width=4.4)
-        lines, scale = [], f"normalised exploitability ({ANCHORS[0]} 1)"
-        for axes, (task, metric) in zip(panels, metrics.items(), strict=True):
-            curves = [point for point in comparison.curves if point["task"] == task]
-            _choose_scale(axes, metric, curves)
-            rows = comparison.algorithms
-            lines = [
-                _draw_curves(axes, _rows_of(row, curves), "steps", shades[row["algorithm"]]) for row in rows
-            ]
-            _label_curves(axes, task, metric)
+        tasks = {row["task"] for row in comparison.tasks}
+        figure, (*panels, means, chances) = new_figure(len(tasks) + 2, width=4.4)
+        scale = f"normalised exploitability ({ANCHORS[0]} 1)"
+        lines = _draw_each_task(panels, comparison, shades)
     else:
         figure, (means, profiles, chances) = new_figure(3, width=4.4)
-        lines, scale = [], f"normalised score ({ANCHORS[0]} 0, {ANCHORS[1]} 1)"
-        for row in comparison.algorithms:
-            points, shade = _rows_of(row, comparison.profiles), shades[row["algorithm"]]
-            lines.append(draw_band(profiles, points, "above", "share", color=shade, linewidth=2))
-        profiles.set(
-            title="Performance profiles", xlabel=scale, ylabel="share of runs above", ylim=(-0.02, 1.02)
-        )
+        scale = f"normalised score ({ANCHORS[0]} 0, {ANCHORS[1]} 1)"
+        lines = _draw_profiles(profiles, comparison, shades, scale)
     _draw_intervals(means, comparison.algorithms, "score", shades)
     _draw_intervals(chances, comparison.improvements[:_MOST_PAIRS], "chance", shades)
     means.set(title="Interquartile mean", xlabel=scale)
@@ -76,14 +65,37 @@ def draw_suite(comparison: Comparison, order: list[str]) -> Figure:
     return _finished(figure, comparison, lines, ", with 95% intervals")
 
 
+def _draw_each_task(panels: list[Any], comparison: Comparison, shades: dict[str, Any]) -> list[Any]:
+    """Gives a line of each algorithm, for the legend."""
+    lines, metrics = [], {row["task"]: row["metric"] for row in comparison.tasks}
+    for axes, (task, metric) in zip(panels, metrics.items(), strict=True):
+        curves = [point for point in comparison.curves if point["task"] == task]
+        _use_log_scale(axes, curves)
+        lines = [
+            _draw_curves(axes, _rows_of(row, curves), "steps", shades[row["algorithm"]])
+            for row in comparison.algorithms
+        ]
+        _label_curves(axes, task, metric)
+    return lines
+
+
+def _draw_profiles(axes: Any, comparison: Comparison, shades: dict[str, Any], scale: str) -> list[Any]:
+    lines = []
+    for row in comparison.algorithms:
+        points, shade = _rows_of(row, comparison.profiles), shades[row["algorithm"]]
+        lines.append(draw_band(axes, points, "above", "share", color=shade, linewidth=2))
+    axes.set(title="Performance profiles", xlabel=scale, ylabel="share of runs above", ylim=(-0.02, 1.02))
+    return lines
+
+
 def _label_curves(axes: Any, title: str, metric: str) -> None:
     steps_axis(axes)
     axes.set(title=title, ylabel=METRICS[metric][0].replace("the exploiter", "the untrained exploiter"))
 
 
-def _choose_scale(axes: Any, metric: str, points: Rows) -> None:
-    """Exploitability falls by orders of magnitude, so it gets a logarithmic scale where it can."""
-    if "exploit" in metric and min((point["score"] for point in points), default=0) > 0:
+def _use_log_scale(axes: Any, points: Rows) -> None:
+    """Exploitability falls by orders of magnitude. But a score of 0 or less keeps the scale linear."""
+    if min((point["score"] for point in points), default=0) > 0:
         axes.set_yscale("log")
         axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter="")
 

@@ -16,6 +16,7 @@ SUMMARY = "comparison.json"
 
 HERE, REFERENCE = "here", "reference"  # Where a run was made.
 SUITE_METRICS = ("normalised_iqm", "normalised_exploitability_iqm")  # Against bots, and in self-play.
+_ATTACKERS_POINTS = ("exploitability", "exploiter_points", "normalised_exploitability_iqm")
 
 # For each metric, its name in a report and the format of its figures.
 METRICS = {
@@ -49,7 +50,7 @@ class Comparison:
     @property
     def lower_is_better(self) -> bool:
         """It is in self-play, where a score is what an attacker wins."""
-        return "exploit" in self.metric
+        return self.metric in _ATTACKERS_POINTS
 
     @property
     def label(self) -> str:

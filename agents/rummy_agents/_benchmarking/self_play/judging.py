@@ -8,7 +8,7 @@ import numpy as np
 from rummy_agents._benchmarking.self_play.score import SelfPlayScore
 from rummy_agents._benchmarking.tasks import SelfPlayTask
 from rummy_agents._evaluation.duel import Duel
-from rummy_agents._exact.exploitability import exact_exploitability
+from rummy_agents._exact.exploitability import all_judged, exact_exploitability
 from rummy_agents._players.agent import AgentLike
 from rummy_agents._players.loading import describe, resolve, shipped_names
 from rummy_agents._support.generators import seeded_generators
@@ -94,11 +94,11 @@ def _against(opponent: str, agent: AgentLike, task: SelfPlayTask) -> dict[str, A
 
 def _score(agent: AgentLike, task: SelfPlayTask, attacker: str, **figures: Any) -> SelfPlayScore:
     player = resolve(agent, task.rules, sample=True)
-    kinds = {
+    judged = all_judged(
         "probabilities" if hasattr(member, "probabilities") or member.name == "random-v0" else "moves"
         for member in Mixture([(player, 1)]).members
-    }
-    judged, environment = " and ".join(sorted(kinds, reverse=True)), spec_of(task.rules).version
+    )
+    environment = spec_of(task.rules).version
     return SelfPlayScore(
         describe(player), task.name, environment, player.encoding, judged, attacker, {}, **figures
     )
