@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from types import FunctionType
 from typing import Any, Self
 
 import numpy as np
@@ -56,6 +57,12 @@ class PolicyPlayer(Player):
 
     def values_at(self, turns: Turns) -> Floats | None:
         return self._estimates("values", turns, (len(turns.rows),))
+
+    def fresh_copy(self) -> Player:
+        """A function that only names `starts` or the like is told when to forget, so all seats share it."""
+        if isinstance(self.policy, FunctionType) and vars(self.policy).get("has_memory") and not self.remake:
+            raise self._copy_failure(TypeError("it is a function"))
+        return super().fresh_copy()
 
     def sampling(self, seed: int) -> Self:
         if self.sample is not False:

@@ -2,8 +2,10 @@
 
 import difflib
 import importlib.util
+import os
 import re
 import reprlib
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
@@ -45,8 +47,9 @@ def printable(text: str) -> str:
 
 def is_library(file: str) -> bool:
     """Whether code in this file is Python's, an installed package's or ours, and so not the user's."""
-    is_installed = re.search(r"[/\\](site-packages|dist-packages|rummy_env|rummy_agents)[/\\]", file)
-    return bool(is_installed) or file.startswith((sysconfig.get_path("stdlib"), "<frozen"))
+    ours = [sys.modules[name].__path__[0] for name in ("rummy_env", "rummy_agents") if name in sys.modules]
+    starts = (*(folder + os.sep for folder in (sysconfig.get_path("stdlib"), *ours)), "<frozen")
+    return f"{file}{os.sep}".startswith(starts) or bool(re.search(r"[/\\](site|dist)-packages\b", file))
 
 
 def what_and_where(error: BaseException) -> str:

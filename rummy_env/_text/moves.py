@@ -17,6 +17,9 @@ from rummy_env.cards import RANKS, Card
 _RANK_NAMES = "ace|two|three|four|five|six|seven|eight|nine|ten|jack|queen|king"
 _RANKS = dict(zip(_RANK_NAMES.split("|"), RANKS.lower(), strict=True))
 _NAMED_CARD = re.compile(rf"\b({_RANK_NAMES}|10|[2-9atjqk]) of (club|diamond|heart|spade)s?\b")
+_SPACED_CARD = re.compile(r"\b(10|[2-9tjqk]|a(?= of)) (?:of )?([♣♦♥♠])")  # But "a ♥" is any heart.
+# In a draw, these make `discard` a verb and not the pile.
+_SECOND_VERB = re.compile(r"([.;,!\n]|\bto)[\W_]*discard\b(?! ?pile)", re.IGNORECASE)
 _OTHER_MARKS = "`<>|+\N{ACUTE ACCENT}\N{MINUS SIGN}"  # Unicode calls these symbols.
 _OPENING = re.compile(r"^((my )?(final )?(move|action|answer)( is)? )?(i (will |ll )?)?")
 
@@ -70,6 +73,7 @@ def verb_and_rest(episode: Episode, text: str) -> tuple[str, str]:
     """In lower case and without punctuation, with our own words in place of their synonyms."""
     text = _OPENING.sub("", _without_punctuation(text).lower())
     text = _NAMED_CARD.sub(lambda name: _RANKS.get(name[1], name[1]) + name[2][0], text)
+    text = _SPACED_CARD.sub(r"\1\2", text)
     for verb in _verbs(episode):
         text = re.sub(rf"^({_SYNONYMS.get(verb, verb)})\b", verb, text)
     verb, _, rest = text.partition(" ")
@@ -88,6 +92,7 @@ def _verbs(episode: Episode) -> dict[str, None]:
 
 def _without_punctuation(text: str) -> str:
     """Unicode's category P is punctuation, and Cf holds marks that cannot be seen."""
+    text = text.replace("\N{SOFT HYPHEN}", "")
     marks = {mark for mark in set(text) if unicodedata.category(mark).startswith(("P", "Cf"))}
     spaced = text.translate(dict.fromkeys(map(ord, [*marks, *_OTHER_MARKS]), " "))
     return " ".join(unicodedata.normalize("NFKC", spaced).split())
@@ -108,6 +113,7 @@ def _actions_meant(episode: Episode, text: str) -> list[int]:
     places |= meld_places
 
     if verb == "draw":
+        require(not _SECOND_VERB.search(text), f"{short_repr(text)} is more than one move. {_WHICH_DRAW}")
         cards, places = [], _places_of_draw(episode, text, cards, places, can_take_discard=len(forms) > 1)
     meant = _with_cards(forms, cards, text)
     example = forms[meant[0]]

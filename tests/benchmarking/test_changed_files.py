@@ -12,6 +12,7 @@ from rummy_agents import compare, tune
 from rummy_agents._benchmarking import tasks
 from rummy_agents._benchmarking.comparing import runner
 from rummy_env import InputError
+from rummy_env._support.checks import is_library
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "own-learner-v1"
 CONFIG = {"task": "rummy-greedy-v0", "seeds": 2, "algorithms": {"a": "mine:learn"}}
@@ -57,6 +58,12 @@ def test_an_edit_during_a_comparison_averages_no_two_learners(edit_after_the_fir
     result = compare(CONFIG, "c", workers=1)
     assert [run["seed"] for run in result.runs] == [1]
     assert [(row["seed"], row["cause"][:21]) for row in result.failures] == [(0, "bot.txt changed while")]
+
+
+@pytest.mark.parametrize("folder", ["rummy_env", "rummy_agents"])
+def test_a_folder_of_the_user_s_may_have_the_name_of_one_of_ours(folder):
+    assert not is_library(str(Path(folder, "mine.py").absolute()))
+    assert is_library(sys.modules[folder].__file__)
 
 
 def test_a_study_is_refused_until_the_change_is_undone():

@@ -206,3 +206,33 @@ def test_bots_in_two_folders_each_get_their_own_utils(imports, request):
     expected = tournament({"greedy": "greedy"} | live, rules, deals=6).pairs
     assert tournament(["greedy", *live], rules, deals=6).pairs == expected
     assert expected[0]["points_per_hand"] != expected[2]["points_per_hand"]
+
+
+@pytest.mark.parametrize("opponent_imports", [("import helper", "pass"), ("", "import helper")])
+@pytest.mark.parametrize(
+    ("own", "setup"),
+    [
+        ("a/src", "os.chdir(HERE); sys.path.insert(0, '.')"),
+        ("a/src/lib", "sys.path.insert(0, f'{HERE}/lib')"),
+        ("a", "sys.path.insert(0, os.path.dirname(HERE))"),
+    ],
+)
+def test_a_bot_and_its_opponent_never_get_each_others_helper(own, setup, opponent_imports, request):
+    request.addfinalizer(lambda: [use_imports_from(None), sys.modules.pop("helper", None)])
+    policy = "{}\ndef policy(_, masks):\n    {}\n    assert helper.OWNER == {!r}\n    return masks.argmax(1)"
+    Path("a/src/lib").mkdir(parents=True)
+    Path("helper.py").write_text("OWNER = 'opponent'")
+    Path("opp.py").write_text(policy.format(*opponent_imports, "opponent"))
+    Path(own, "helper.py").write_text("OWNER = 'bot'")
+    top = f"import os, sys\nHERE = os.path.dirname(__file__)\n{setup}\nimport helper"
+    Path("a/src/bot.py").write_text(policy.format(top, "pass", "bot"))
+    assert evaluate("a/src/bot.py:policy", "opp.py:policy", Rules(max_turns=4), deals=1).hands == 2
+
+
+def test_a_function_that_says_it_has_a_memory_is_refused():
+    def policy(observations, masks):
+        return masks.argmax(axis=1)
+
+    policy.has_memory = True
+    with pytest.raises(PlayerError, match=r"cannot be copied \(it is a function\)"):
+        evaluate(policy, "greedy", deals=1)

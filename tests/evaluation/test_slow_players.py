@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import threading
 from pathlib import Path
 from typing import ClassVar
@@ -160,6 +161,20 @@ def test_the_command_goes_on_unless_a_file_of_the_player_has_changed(rummy, refu
     assert "changed since: choice.txt" in refusal(*words, "--rows", "rows.csv")
     Path("choice.txt").write_text("0")
     assert rummy(*words, "--rows", "rows.csv") == (0, whole, ["rummy: continuing from the deals in rows.csv"])
+
+
+@pytest.mark.parametrize("spec", ["loaded_bot:Bot", "loaded_bot.py:Bot"])
+def test_a_player_that_was_loaded_earlier_does_not_go_on_across_an_edit(spec, monkeypatch, request):
+    request.addfinalizer(lambda: sys.modules.pop("loaded_bot", None))
+    Path("loaded_bot.py").write_text(BOT)
+    Path("choice.txt").write_text("0")
+    player = load(spec)
+    monkeypatch.setenv("SERVER", "down")
+    with pytest.raises(PlayerError):
+        evaluate(player, "greedy", Rules(max_turns=30), deals=9, rows="rows.csv")
+    Path("loaded_bot.py").write_text(BOT.replace("raise ConnectionError", "pass"))
+    with pytest.raises(InputError, match=r"changed since: loaded_bot\.py"):
+        evaluate(player, "greedy", Rules(max_turns=30), deals=9, rows="rows.csv")
 
 
 def test_the_user_can_vouch_for_a_repair_of_the_player(rummy, refusal, monkeypatch):

@@ -3,13 +3,14 @@
 import threading
 import time
 import zlib
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from rummy_agents import TextPlayer, evaluate
-from rummy_env import Game, GinRules, IllegalMoveError, ManipulationRules, PlayerError, Rules
+from rummy_env import Game, GinRules, IllegalMoveError, InputError, ManipulationRules, PlayerError, Rules
 
 HAND = "4c 5c 6c 7d 7h 7s Th Jh Qh 5d"
 
@@ -47,6 +48,11 @@ def turn_from(reply, game):
         "So \\boxed{\\text{discard Ks}}",
         '```json\n{"move": "discard Ks", "reason": "Final answer: discard 5d is worse"}\n```',
         'Here it is: {"Moves": ["discard Ks"]}',
+        "\\boxed{\\texttt{discard Ks}}",
+        '{"move": "discard Ks", "knock": false, "confidence": 0.9, "discard_reason": "dear"}',
+        "Final answer: discard K ♠",
+        "Final answer: dis\N{SOFT HYPHEN}card K of ♠",
+        "Final answer: discard Ks\nAs I said, it is dear.",
         "To discard 5d would be a pity.\ndiscard Ks",
         "Final answer: discard 5d\nFinal answer: discard Ks",
     ],
@@ -80,6 +86,10 @@ def test_the_final_answer_is_played(reply):
         '[{"move": "meld 4c 5c 6c"}, {"move": "discard Ks"}]',
         '{"rejected": {"move": "discard Ks"}',
         '{"reason": "discard Ks"}',
+        '{"move": "discard Ks", "meld": "4c 5c 6c"}',
+        '{"move": "meld 4c 5c 6c", "card": "7c"}',
+        "Final answer: meld Th Jh Qh,\nKh",
+        "\\boxed{\\text{meld Th Jh Qh } Kh}",
         '{"a":' * 30_000,
     ],
     ids=lambda reply: repr(reply)[:40],
@@ -106,7 +116,27 @@ def test_an_earlier_answer_is_not_played_again_in_the_same_position():
         assert game.describe(player.act(game)) == discard
 
 
-def test_each_seat_has_its_own_copy_of_a_conversation():
+def test_a_knock_or_a_pile_under_a_key_of_its_own_is_never_dropped():
+    knock, draw = '{"action": "discard Ks", "knock": true}', '{"action": "draw", "source": "discard"}'
+    passed = Game(GinRules(), 0)
+    passed.play("pass")
+    passed.play("pass")  # Only the stock may be drawn from now.
+    for reply, game in ((knock, after_drawing("Ks", GinRules())), (draw, passed)):
+        with pytest.raises(IllegalMoveError, match="several pieces"):
+            turn_from(reply, game)
+
+
+def test_a_function_cannot_keep_a_conversation():
+    def ask(prompt):
+        return prompt
+
+    ask.has_memory = True
+    with pytest.raises(InputError, match="the function ask cannot be copied"):
+        TextPlayer(ask)
+
+
+@pytest.mark.parametrize("wrap", [lambda method: method, partial])
+def test_each_seat_has_its_own_copy_of_a_conversation(wrap):
     seats_by_chat = {}
 
     class Chat:
@@ -116,7 +146,7 @@ def test_each_seat_has_its_own_copy_of_a_conversation():
             seats_by_chat.setdefault(self, set()).add(prompt.splitlines()[0])
             return prompt.splitlines()[-1]
 
-    evaluate(TextPlayer(Chat().send), "greedy", Rules(max_turns=4), deals=1)
+    evaluate(TextPlayer(wrap(Chat().send)), "greedy", Rules(max_turns=4), deals=1)
     assert [len(seats) for seats in seats_by_chat.values()] == [1, 1]
 
 

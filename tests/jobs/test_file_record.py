@@ -80,6 +80,12 @@ def edit(name):
         ("glob.glob('data/*.txt')", "data/c.txt", "data"),
         ("list(Path().rglob('*.txt'))", "data/c.txt", "data"),
         ("os.listdir()", "c.txt", "."),
+        ("Path('new').mkdir(); glob.glob('new/*')", "new/c.txt", "new"),
+        ("Path('new').mkdir(); Path('new/c.txt').exists()", "new/c.txt", ""),
+        ("Path('c.txt').exists() or Path('c.txt').write_text('1')", "c.txt", ""),
+        ("try: open('c.txt')\nexcept OSError: Path('c.txt').write_text('1')", "c.txt", ""),
+        ("os.path.getmtime('data')", "data/c.txt", "data"),
+        ("[entry.stat() for entry in os.scandir()]", "data/c.txt", "data"),
         ("numpy.load('data/w.npy', mmap_mode='r')", "data/w.npy", ""),
         ("numpy.fromfile('data/a.txt', 'u1')", "data/a.txt", ""),
         (
@@ -114,7 +120,7 @@ def test_what_a_job_used_counts(body, file, named):
     [
         "import helper, json, wave, importlib.metadata as m; m.version('numpy')",
         "print(1, file=open('log.txt', 'a'))",
-        "Path('log.txt').exists() or Path('log.txt').touch()",
+        "Path('log.txt').exists() or print(1, file=open('log.txt', 'a'))",
         "Path('log.txt').write_text('1'); Path('log.txt').read_text()",
         "Path('out/own.txt').exists(); os.listdir('out')",
         "import tempfile\nwith tempfile.TemporaryDirectory() as t: Path(t, 'w').touch(); os.listdir(t)",

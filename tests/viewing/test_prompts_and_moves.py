@@ -63,7 +63,7 @@ def test_a_move_as_people_write_it(text, move):
         ("discard As or Ad", "'or' is not a card"),
         ("do not discard As", "Unknown move 'do'"),
         ("draw and discard", "'and' is not a card"),
-        ("draw stock, discard", "is not a move like"),
+        ("draw stock, discard", "is more than one move"),
         ("discard As to the stock", "is not a move like"),
         ("As", "Unknown move"),
         ("meld the set Td Jd Qd", "is not a move like"),
@@ -83,6 +83,12 @@ def test_naming_a_card_to_draw_tells_nothing_of_the_stock():
     for card in ("Ah", "9s"):
         with pytest.raises(InputError, match="only if it is the top discard"):
             read(f"draw {card}", drawn=False)
+
+
+@pytest.mark.parametrize("text", ["draw a card to discard", "Draw. Discard.", "draw; discard"])
+def test_a_discard_after_the_draw_is_not_taken_for_the_pile(text):
+    with pytest.raises(InputError, match="more than one move"):
+        before_the_draw().play(text)
 
 
 @pytest.mark.parametrize("text", ["draw a card", "Draw pile.", "take the top card of the pile", "draw-pile"])

@@ -17,7 +17,14 @@ from rummy_agents._evaluation.results import Deals, Evaluation, Totals
 from rummy_agents._evaluation.rows import RowsFile
 from rummy_agents._evaluation.worst.keeping import WorstPlays
 from rummy_agents._players.agent import AgentLike, AgentPool
-from rummy_agents._players.loading import describe, is_known_again, resolve, resolve_opponents, rules_or_own
+from rummy_agents._players.loading import (
+    announce_code,
+    describe,
+    is_known_again,
+    resolve,
+    resolve_opponents,
+    rules_or_own,
+)
 from rummy_agents._support.folders import claimed
 from rummy_agents._support.progress import progress_bar
 from rummy_agents._support.salvage import attach_partial_result
@@ -109,6 +116,8 @@ def run_duel(
 
 def _score(duel: Duel, deals: int, file: RowsFile | None, progress: bool) -> Evaluation:
     if file:
+        for member in duel.tables.members:
+            announce_code(member)
         for played in file.begin(duel.columns, duel.terms()):
             if duel.tables.worst:
                 raise file.refusal("and their moves were not kept for --worst")

@@ -46,7 +46,9 @@ class Recorder:
     ) -> None:
         self._base, self._results = (base or Path()).absolute(), (results or own).absolute()
         self._uses = {(use.how, use.name): use for use in earlier}
-        self._made, self._written = {own.absolute()}, set[Path]()
+        self._own, self._made, self._written = own.absolute(), set[Path](), set[Path]()
+        self._sought: set[Path] = set()  # To be read, and not only before a library saves there.
+        self._as_left: set[tuple[str, str]] = set()  # Uses whose state is the one that the job leaves.
         self._search_path = search_path()
         self._skipped = [folder for folder in _SYSTEM if not self._base.is_relative_to(folder)]
         self._code_folders: set[Path] = set()
@@ -61,14 +63,16 @@ class Recorder:
         events.stop_listening(self)
 
     def uses(self) -> list[Use]:
-        """A file that the job wrote counts only if it had first read what others put there."""
+        """A file that the job wrote counts only if it had first sought or read what others put there."""
         written = {relative(path, self._base) for path in self._written.copy()}
         filled = {Path(name).parent.as_posix() for name in written}
-        return [
+        as_found = [
             use._replace(is_sure=use.is_sure and use.name not in (filled if use.how == LISTED else written))
-            for use in list(self._uses.values())
-            if use.name not in written or (use.how == OPENED and use.state)
+            for key, use in self._uses.copy().items()
+            if key not in self._as_left and (use.name not in written or (use.how == OPENED and use.state))
         ]
+        left = sorted(self._as_left.copy())
+        return as_found + [Use(how, name, self._state(how, self._base / name), False) for how, name in left]
 
     def _on_open(self, callers: list[str], file: Any, _: Any = None, flags: int = os.O_RDONLY) -> None:
         if not (path := self._users(file)):
@@ -79,8 +83,9 @@ class Recorder:
             raise events.Veto("The source is to be read, since that is what is recorded")
         is_writing = flags & (os.O_WRONLY | os.O_RDWR)
         if is_writing and (flags & os.O_TRUNC or not path.exists()):
-            self._made.add(path)
+            self._note_made(path, is_log=bool(flags & os.O_APPEND))
         if not flags & os.O_WRONLY:
+            self._sought.add(path)
             self._note(OPENED, path)
         if is_writing:
             self._written.add(path)
@@ -99,16 +104,21 @@ class Recorder:
             return
         if path.is_relative_to(self._base) or not events.is_by_a_package(callers) or path.is_file():
             self._note(LOOKED_FOR, path)
-        if all(re.search(r"\.(stat|get[mc]time)$", name) for name in callers) and path.is_file():
-            self._note(DATED, path, is_sure=False)
+        if all(name.partition(".")[0] in sys.stdlib_module_names for name in callers):
+            self._sought.add(path)
+        if all(re.search(r"\.(stat|get[mc]time)$", name) for name in callers) and path.exists():
+            self._note_date(path)
 
-    def _on_list(self, callers: list[str], folder: Any) -> None:
-        """The job may choose among the files by their dates, or hand one to compiled code."""
+    def _on_list(self, callers: list[str], folder: Any, dates_folders: bool = False) -> None:
+        """The job may choose among the files by their dates, or hand one to compiled code.
+
+        It can learn a folder's date with no event only from its own call of `os.scandir`.
+        """
         if not any("_fill_cache" in name for name in callers) and (path := self._users(folder or ".")):
             self._note(LISTED, path)
             for file in path.glob("*"):
-                if is_visible(file.name) and file.is_file():
-                    self._note(DATED, file, is_sure=False)
+                if is_visible(file.name) and (file.is_file() or (dates_folders and not callers)):
+                    self._note_date(file)
 
     def _on_mkdir(self, _: list[str], folder: Any, *__: Any) -> None:
         if (path := self._users(folder)) and not path.exists():
@@ -117,7 +127,8 @@ class Recorder:
 
     def _on_replace(self, _: list[str], *files: Any) -> None:
         self._written.update(paths := [path for file in files if (path := self._users(file))])
-        self._made.update(paths[1:])
+        for path in paths[1:]:
+            self._note_made(path)
 
     def _on_import(self, callers: list[str], module: str, folders: Iterable[str] | None) -> None:
         """A module may be missing, or be hidden later by another of its name."""
@@ -163,6 +174,17 @@ class Recorder:
             for folder in {self._base, *self._code_folders}:
                 self._note_below(folder)
 
+    def _note_made(self, path: Path, is_log: bool = False) -> None:
+        """If the job had sought this file in vain, as with settings or a cache, the next job will read it."""
+        self._made.add(path)
+        if path in self._sought and not is_log:
+            keys = {(how, relative(path, self._base)) for how in (OPENED, LOOKED_FOR)} & self._uses.keys()
+            self._as_left |= {key for key in keys if self._uses[key].state is None}
+
+    def _note_date(self, path: Path) -> None:
+        if not self._results.is_relative_to(path):
+            self._note(DATED, path, is_sure=False)
+
     def _note_source(self, source: Path) -> None:
         if source.parent not in self._code_folders:
             self._code_folders.add(source.parent)
@@ -200,7 +222,11 @@ class Recorder:
 
     def _note(self, how: str, path: Path, is_sure: bool = True, known: str | None = None) -> None:
         is_result = how != OPENED and path.is_relative_to(self._results)
-        if is_result or "__pycache__" in path.parts or not self._made.isdisjoint((path, *path.parents)):
+        is_own = path.is_relative_to(self._own) or (path in self._made and how != LISTED)
+        if is_result or is_own or "__pycache__" in path.parts:
+            return
+        if not self._made.isdisjoint((path, *path.parents)):  # Others may fill a folder that the job made.
+            self._as_left.add((how, relative(path, self._base)))
             return
         name, state = relative(path, self._base), known or self._state(how, path)
         if before := self._uses.get((how, name)):
@@ -228,7 +254,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "open": Recorder._on_open,
     "sqlite3.connect": Recorder._on_database,
     "os.listdir": Recorder._on_list,
-    "os.scandir": Recorder._on_list,
+    "os.scandir": partial(Recorder._on_list, dates_folders=True),
     "os.mkdir": Recorder._on_mkdir,
     "os.rename": Recorder._on_replace,
     "os.remove": Recorder._on_replace,
@@ -242,6 +268,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "rummy.look": Recorder._on_look,
     "rummy.import": Recorder._on_import,
     "rummy.named_module": Recorder._on_named_module,
+    "rummy.loaded_module": lambda recorder, _, module: recorder._note_loaded(module.split(".")),
     "rummy.source": lambda recorder, _, path: recorder._note_source(path),
 }
 

@@ -3,6 +3,8 @@
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable
+from functools import partial
+from types import FunctionType
 from typing import Any
 
 from rummy_agents._language.replies import final_answer
@@ -36,7 +38,14 @@ class TextPlayer:
         require(callable(ask), f"TextPlayer takes a function from a prompt to text, not {short_repr(ask)}")
         self.ask, self.name = ask, name or getattr(ask, "__name__", type(ask).__name__)
         self.tries, self.legal_moves = whole_number("tries", tries, 1), flag("legal_moves", legal_moves)
-        self.has_memory = bool(getattr(getattr(ask, "__self__", ask), "has_memory", False))
+        inner = ask.func if isinstance(ask, partial) else ask
+        owner = getattr(inner, "__self__", inner)
+        self.has_memory = any(getattr(one, "has_memory", False) for one in (ask, owner))
+        require(
+            not (self.has_memory and isinstance(ask, FunctionType)),
+            f"Each seat needs its own copy of a memory, and the function {self.name} cannot be copied. "
+            "Keep the conversation in an object with has_memory = True",
+        )
         self.version = None if self.legal_moves else "without legal moves"
         self._retries: Counter[int] = Counter()  # By thread.
         # The later moves of answers, by thread and prompt. Each is played once.

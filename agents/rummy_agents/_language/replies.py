@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rummy_env._games.episode import Episode
-from rummy_env._support.checks import require
+from rummy_env._support.checks import InputError, require
 from rummy_env._text.said_turns import is_a_move, starts_a_move
 
 _READ_AT_MOST = 100_000  # Characters, from the reply's end.
@@ -18,7 +18,7 @@ _MARKS = [
     re.compile(pattern, re.IGNORECASE | re.MULTILINE)
     for pattern in (
         r"<(final_answer|answer|move|action)>(?P<answer>[^<]*)</\1>",
-        r"\\boxed\{(\\text\{)?(?P<answer>[^{}]*)\}+",
+        r"\\boxed\{(\\(text|math)\w*\{)?(?P<answer>[^{}]*)\}+",
         r"\bfinal (answer|move)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)",
         r"^[*_#> ]*(my )?(answer|move|action)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)\Z",
     )
@@ -32,6 +32,7 @@ class _Marked(NamedTuple):
     end: int
     start: int
     answer: str
+    is_whole: bool = True  # If not, other keys of its JSON object say more about the move.
 
 
 def final_answer(episode: Episode, reply: str) -> str:
@@ -39,7 +40,7 @@ def final_answer(episode: Episode, reply: str) -> str:
     reply = re.split(r"</think(?:ing)?>", reply)[-1]
     require(not re.search(r"<think(ing)?>", reply), _NO_ANSWER)
     reply = reply[-_READ_AT_MOST:].replace("\r\n", "\n").rstrip().rstrip("`").rstrip()
-    marked = list(_in_json(reply))
+    marked = list(_in_json(episode, reply))
     marked += _in_marks(reply, marked[-1].end if marked else 0)
     if not marked:
         return _checked(_last_line(episode, reply))
@@ -52,6 +53,9 @@ def final_answer(episode: Episode, reply: str) -> str:
     require(is_set_apart and len(words) <= _LONGEST_ANSWER, _NO_ANSWER)
     later = (" ".join(words[place : place + 2]) for place in range(len(words)))
     require(not any(starts_a_move(episode, pair) for pair in later), "It names a move after its final answer")
+    next_line = reply[last.end :].strip().partition("\n")[0].split()
+    has_more_cards = any(next_line) and all(_is_a_card(episode, word) for word in next_line if word != "and")
+    require(last.is_whole and not has_more_cards, _IN_PIECES)
     return _checked(last.answer)
 
 
@@ -77,7 +81,7 @@ def _in_marks(reply: str, start: int) -> Iterator[_Marked]:
                 yield _Marked(found.end(), found.start(), found["answer"])
 
 
-def _in_json(reply: str) -> Iterator[_Marked]:
+def _in_json(episode: Episode, reply: str) -> Iterator[_Marked]:
     end = 0
     for opening in list(re.finditer(r'\{\s*"', reply))[-_MOST_OBJECTS:]:
         if opening.start() < end:
@@ -87,7 +91,20 @@ def _in_json(reply: str) -> Iterator[_Marked]:
             fields = {key.lower(): value for key, value in fields.items()}
             for answer in [fields[key] for key in _KEYS if key in fields][:1]:
                 moves = answer if isinstance(answer, list) else [answer]
-                yield _Marked(end, opening.start(), "; ".join(map(str, moves)))
+                is_whole = not any(_adds_to_a_move(episode, *pair) for pair in fields.items())
+                yield _Marked(end, opening.start(), "; ".join(map(str, moves)), is_whole)
+
+
+def _adds_to_a_move(episode: Episode, key: str, value: object) -> bool:
+    """As `"knock": true` and `"source": "discard"` do."""
+    is_part = str(value).lower() in ("stock", "discard", "set", "run") or _is_a_card(episode, str(value))
+    return key not in _KEYS and bool(value) and (is_part or (key.isalpha() and starts_a_move(episode, key)))
+
+
+def _is_a_card(episode: Episode, word: str) -> bool:
+    with suppress(InputError):
+        return bool(episode.spec.parse_cards([word.strip(",.;}*`")]))
+    return False
 
 
 def _last_line(episode: Episode, reply: str) -> str:

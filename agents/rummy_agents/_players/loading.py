@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -152,6 +153,14 @@ def is_known_again(player: Player) -> bool:
     """Whether its name and version may stand for it later. A live network may have been trained on since."""
     is_imported = isinstance(player.workspace, Workspace)
     return is_imported or isinstance(player, ActorPlayer) or describe(player)["version"] is not None
+
+
+def announce_code(player: Player) -> None:
+    """For the record of files: the module of a player that was made earlier, unless that is the script."""
+    code = getattr(player, "actor" if isinstance(player, ActorPlayer) else "policy", None)
+    if (module := getattr(getattr(code, "ask", code), "__module__", None)) not in (None, "__main__"):
+        with player.workspace:
+            sys.audit("rummy.loaded_module", module)
 
 
 def describe(player: Player) -> dict[str, Any]:

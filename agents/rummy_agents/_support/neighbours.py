@@ -7,7 +7,9 @@ the path, and imported from there, is set aside until their turn.
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
@@ -24,20 +26,41 @@ class _Folder:
     modules: Modules = field(default_factory=dict)
     hidden: Modules = field(default_factory=dict)  # The user's other modules, whose names it has too.
     shared: set[str] = field(default_factory=lambda: set(sys.path))  # Such as a venv within the folder.
+    claimed: set[str] = field(default_factory=set)  # What its bots have put on the path.
 
     def enter(self) -> None:
-        places = {name: _place(name) for name in self._names_in(str(self.path)) - set(self.path.parts)}
+        places = {name: _place(name) for name in self._names_near - set(self.path.parts)}
         self.hidden = _taken({name for name, place in places.items() if place and _is_users(place, name)})
         sys.path[:0] = self.entries
         sys.modules.update(self.modules)
 
     def leave(self) -> None:
         added = [entry for entry in sys.path if entry not in self.shared or Path(entry) == self.path]
-        self.entries = [entry for entry in added if Path(entry).absolute().is_relative_to(self.path)]
+        self.entries = [entry for entry in added if entry in self.claimed or self._holds(entry)]
         sys.path[:] = [entry for entry in sys.path if entry not in self.entries]
         found = [(name, entry) for entry in self.entries for name in self._names_in(entry)]
         self.modules = _taken({name for name, entry in found if _place(name) == Path(entry).absolute()})
         sys.modules.update(self.hidden)
+
+    def claim(self, entries_before: Sequence[str], outside: str) -> None:
+        """While the bot's own current folder is in force. The project's folder stays everyone's."""
+        for place, entry in enumerate(sys.path):
+            full = Path(entry).resolve()
+            is_near = full.is_relative_to(outside) or full.is_relative_to(self.path.parent)
+            is_everyones = Path(outside).is_relative_to(full) or is_library(str(full))
+            if entry not in entries_before and is_near and not is_everyones:
+                sys.path[place] = str(Path(entry).absolute())
+                self.claimed.add(sys.path[place])
+
+    def _holds(self, entry: str) -> bool:
+        return Path(entry).absolute().is_relative_to(self.path)
+
+    @cached_property
+    def _names_near(self) -> set[str]:
+        """Its bots may also put a folder below this one on the path, or the one above."""
+        above = () if Path.cwd().is_relative_to(self.path.parent) else self.path.parent.glob("*.py")
+        near = {file.stem for file in (*self.path.glob("*/*.py"), *above)}
+        return self._names_in(str(self.path)) | near - {"__main__"}
 
     def _names_in(self, entry: str) -> set[str]:
         if entry not in self.names:
@@ -57,6 +80,7 @@ class Workspace:
     folder: Path | None = None  # The one to put in force.
     _own: str | None = None  # Its current folder, if it has changed that.
     _outside: str = ""
+    _entries: Sequence[str] = ()  # Of `sys.path`, when the call began.
     _calls: int = 0  # Under way, since several threads may be inside.
 
     def __enter__(self) -> None:
@@ -65,6 +89,7 @@ class Workspace:
             self._calls += 1
             if self._calls == 1:
                 self._outside = os.getcwd()  # noqa: PTH109 - Path.cwd() is too slow for every move
+                self._entries = sys.path.copy()
                 if self._own:
                     os.chdir(self._own)
 
@@ -72,6 +97,8 @@ class Workspace:
         with _switching:
             self._calls -= 1
             if not self._calls:
+                if _in_force and _in_force == self.folder and sys.path != self._entries:
+                    _folders[_in_force].claim(self._entries, self._outside)
                 self._own = None if (now := os.getcwd()) == self._outside else now  # noqa: PTH109
                 if self._own:
                     os.chdir(self._outside)
