@@ -10,13 +10,16 @@ import numpy as np
 from rummy_env._engine.log import MAX_LAST_MOVES
 from rummy_env._players.player import Player, PlayerError, Turns
 from rummy_env._players.protocols import Policy, declared_encoding, parameters_of
-from rummy_env._support.arrays import Floats, Numbers
+from rummy_env._support.arrays import Flags, Floats, Numbers
 from rummy_env._support.checks import FAILURES, require, whole_number
+from rummy_env._support.sampling import draw_actions
 from rummy_env._support.seeds import derive_seed
 from rummy_env._tables import whole_numbers
 from rummy_env.games import encoding_of
 
 _FOR_A_MEMORY = frozenset({"tables", "seats", "starts"})
+_ESTIMATES = ("probabilities", "values")
+_TOLERANCE = 1e-3  # Of a sum of probabilities.
 _HISTORY_LENGTH = 32  # By default.
 
 
@@ -28,24 +31,32 @@ class PolicyPlayer(Player):
 
     policy: Any = None
     extras: frozenset[str] = frozenset()
-    _random: np.random.Generator | None = None  # For a subclass that can `sample`.
+    _random: np.random.Generator | None = None  # While it `sample`s.
     _seed = 0
+    _is_drawn_for = False  # Whether this class draws its moves, since the policy itself cannot be told to.
 
     def __init__(self, policy: Policy, name: str) -> None:
         self.policy, self.name, self.version = policy, name, getattr(policy, "version", None)
         self.encoding, named = declared_encoding(policy), parameters_of(getattr(policy, "forward", policy))
-        if "last_moves" in named:
+        estimates = filter(callable, (getattr(policy, name, None) for name in _ESTIMATES))
+        if "last_moves" in named.union(*map(parameters_of, estimates)):
             length = getattr(getattr(policy, "__self__", None), "history_length", _HISTORY_LENGTH)
             length = getattr(policy, "history_length", length)
             self.history_length = whole_number(f"The history_length of {name}", length, 0, MAX_LAST_MOVES)
         self.needs_history = self.history_length > 0
-        self.extras = _FOR_A_MEMORY & named | ({"last_moves"} if self.needs_history else set())
+        self.extras = (_FOR_A_MEMORY | self._history_extra) & named
 
     @cached_property
     def has_memory(self) -> bool:  # type: ignore[override]
         return bool(getattr(self.policy, "has_memory", self.extras & _FOR_A_MEMORY))
 
+    @property
+    def _history_extra(self) -> set[str]:
+        return {"last_moves"} if self.needs_history else set()
+
     def choose(self, turns: Turns) -> Numbers:
+        if self.sample and self._is_drawn_for:
+            return self._drawn(turns)
         try:
             return self._answer(turns)
         except FAILURES as problem:
@@ -54,6 +65,21 @@ class PolicyPlayer(Player):
     def probabilities_at(self, turns: Turns) -> Floats | None:
         actions = encoding_of(turns.array.rules, self.encoding).action_count
         return self._estimates("probabilities", turns, (len(turns.rows), actions))
+
+    def legal_probabilities(self, turns: Turns, rows: Numbers, actions: Numbers) -> Any:
+        """Those of all the legal moves, which are given as pairs. They must add up to 1 in each row."""
+
+        def refuse(wrong: Flags, problem: str) -> None:
+            if wrong.any():
+                game = turns.array.game(turns.rows[wrong.argmax()])
+                raise PlayerError(f"The probabilities of {self.name} {problem}", game)
+
+        given: Any = self.probabilities_at(turns)
+        legal = given[rows, actions].astype(np.float64)
+        sums = np.bincount(rows, legal)
+        refuse(given @ np.ones(given.shape[1], np.float32) - sums > _TOLERANCE / 100, "fall on illegal moves")
+        refuse(np.abs(sums - 1) > _TOLERANCE, f"add up to {sums[np.abs(sums - 1).argmax()]:.4g}, not 1")
+        return legal
 
     def values_at(self, turns: Turns) -> Floats | None:
         return self._estimates("values", turns, (len(turns.rows),))
@@ -65,10 +91,12 @@ class PolicyPlayer(Player):
         return super().fresh_copy()
 
     def sampling(self, seed: int) -> Self:
-        if self.sample is not False:
+        """A policy with memory makes its own moves, since that is how its memory is kept up."""
+        can_draw = self.sample is None and hasattr(self, "probabilities") and not self.has_memory
+        if self.sample is not False and not can_draw:
             return self
         random = np.random.default_rng(derive_seed(seed, "agent"))
-        return self.replaced(sample=True, reload=None, _random=random, _seed=seed)
+        return self.replaced(sample=True, reload=None, _random=random, _seed=seed, _is_drawn_for=can_draw)
 
     def seek(self, place: int) -> None:
         if self.sample and self._random:  # Its twins at other tables share the generator.
@@ -77,9 +105,16 @@ class PolicyPlayer(Player):
 
     def __getattr__(self, name: str) -> Any:
         """`probabilities` and `values`, if the policy has them."""
-        if name not in ("probabilities", "values"):
+        if name not in _ESTIMATES:
             raise AttributeError(name)
         return getattr(self.policy, name)
+
+    def _drawn(self, turns: Turns) -> Numbers:
+        assert self._random
+        masks = turns.view(self.encoding)[1]
+        probabilities = np.zeros(masks.shape)
+        probabilities[masks] = self.legal_probabilities(turns, *masks.nonzero())
+        return draw_actions(probabilities, self._random)
 
     def _answer(self, turns: Turns) -> Numbers:
         answer = self._call(self if self.policy is None else self.policy, self.extras, turns)
@@ -89,7 +124,8 @@ class PolicyPlayer(Player):
         if (function := getattr(self, name, None)) is None:
             return None
         try:
-            answer = self._call(function, self.extras & parameters_of(function), turns)
+            extras = (self.extras | self._history_extra) & parameters_of(function)
+            answer = self._call(function, extras, turns)
             numbers: Any = np.asarray(answer).reshape(shape)
             low, high = (-1e100, 1e100) if name == "values" else (0, 1.001)
             require(low <= float(numbers.min()) and float(numbers.max()) < high, "a number is out of range")

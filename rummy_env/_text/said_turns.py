@@ -1,6 +1,7 @@
 """Several moves of one turn, as people say them: `meld 4c 5c 6c, then discard Kh`, `knock 5d` or `Gin!`."""
 
 import re
+from contextlib import suppress
 
 from rummy_env._games.episode import Episode
 from rummy_env._games.one_deck.deadwood import deadwood
@@ -32,7 +33,8 @@ def read_turn(episode: Episode, text: str) -> list[int]:
         play(move)
     if call == "gin" and moves[-1] == "knock":
         play(f"discard {_best_discard(trial)}")
-    if call and episode.spec.actions[actions[-1]].verb == "discard":
+    last = episode.spec.actions[actions[-1]].verb
+    if (call and last == "discard") or (call == "gin" and last == "meld"):
         while meld := _best_meld(trial):
             play(f"meld {' '.join(meld)}")
         play("pass")
@@ -66,7 +68,17 @@ def _split(episode: Episode, text: str) -> list[str]:
             moves.append(piece)
         else:
             moves[-1] += between + piece
-    return moves
+    return [one for move in moves for one in _card_by_card(episode, move)]
+
+
+def _card_by_card(episode: Episode, move: str) -> list[str]:
+    """Where a move plays one card, `play 4c 5c 6c` is three. After a joker, `as` may not be the ace."""
+    verb, rest = verb_and_rest(episode, move)
+    words = [word for word in rest.split() if word != "and"]
+    if verb == "play" and is_verb(episode, verb) and len(words) > 1 and not re.search(r"\bjo\w* as\b", rest):
+        with suppress(InputError):
+            return [f"play {card}" for card in episode.spec.parse_cards(words)]
+    return [move]
 
 
 def _with_knock_first(episode: Episode, moves: list[str]) -> tuple[list[str], str | None]:

@@ -53,6 +53,11 @@ def turn_from(reply, game):
         "Final answer: discard K ♠",
         "Final answer: dis\N{SOFT HYPHEN}card K of ♠",
         "Final answer: discard Ks\nAs I said, it is dear.",
+        "## Final Answer\n\n**discard Ks**",
+        "<reasoning>Not <move>discard 5d</move></reasoning>\n<answer>discard Ks</answer>",
+        'Final answer: Discard Ks.\n{"move": "discard Ks"}',
+        "I do not want to meld\nFinal answer: discard Ks",
+        '```json\n{"move": "discard Ks"}\n```\nThe king is dear, and it fits with nothing that I hold.',
         "To discard 5d would be a pity.\ndiscard Ks",
         "Final answer: discard 5d\nFinal answer: discard Ks",
     ],
@@ -86,6 +91,19 @@ def test_the_final_answer_is_played(reply):
         '[{"move": "meld 4c 5c 6c"}, {"move": "discard Ks"}]',
         '{"rejected": {"move": "discard Ks"}',
         '{"reason": "discard Ks"}',
+        "Final answer: discard 5d\n\nAn alternative is this.\n<move>discard Ks</move>",
+        'Final answer: discard 5d\n\nOr else {"move": "discard Ks"}',
+        'One option:\n{"move": "discard Ks"}\nThat would be a blunder, since the opponent collects kings.',
+        "The format is\n<answer>discard Ks</answer>\nNow let me think about my hand",
+        "Final answer: discard Ks\n\nWait, no.",
+        "Let me consider the options.\n\n### Discard Ks",
+        "Let me consider the options.\n\n**Discard Ks:**",
+        '{"reasoning": "x", "rejected": [{"move": "discard Ks"}',
+        "I should not say \\boxed{discard Ks}.",
+        "The worst move would be:\n<move>discard Ks</move>",
+        "<reasoning>Maybe\n<move>discard Ks</move>\n</reasoning>",
+        "[THINK]\nFinal answer: discard Ks\n[/THINK]",
+        '{"answer": "discard Ks", "meld": "4c 5c 6c"}',
         '{"move": "discard Ks", "meld": "4c 5c 6c"}',
         '{"move": "meld 4c 5c 6c", "card": "7c"}',
         "Final answer: meld Th Jh Qh,\nKh",
@@ -158,13 +176,28 @@ def test_a_knock_with_its_card_lays_the_hand_down(reply):
     assert (moves[:2], sorted(moves[2:-1]), moves[-1]) == (["knock", "discard Ks"], MELDS, "pass")
 
 
-@pytest.mark.parametrize("reply", ["Gin!", "Final answer: discard 5d. Gin!"])
+@pytest.mark.parametrize(
+    "reply", ["Gin!", "Final answer: discard 5d. Gin!", "gin; discard 5d; meld 4c 5c 6c"]
+)
 def test_gin_is_played_out_and_a_false_gin_is_refused(reply):
     game = after_drawing("Kh", GinRules())
     seat = game.player
     assert turn_from(reply, game)[0] == "knock" and game.hand(seat) == []
     with pytest.raises(IllegalMoveError, match="not gin"):
         turn_from(reply, after_drawing("As", GinRules()))
+
+
+def test_a_meld_of_manipulation_is_played_card_by_card():
+    game = Game.from_position(ManipulationRules(), ["4c 5c 6c Jo As Ks 2d", 10], stock="9h")
+    game.play("draw stock")
+    assert turn_from("meld 4c, 5c and 6c; end", game.copy()) == ["play 4c", "play 5c", "play 6c", "end"]
+    with pytest.raises(IllegalMoveError, match="one card"):
+        turn_from("play Jo as Ks", game)
+
+
+def test_its_version_tells_its_options():
+    players = (TextPlayer(str), TextPlayer(str, tries=1), TextPlayer(str, legal_moves=False))
+    assert [player.version for player in players] == [None, "tries=1", "without legal moves"]
 
 
 def test_nothing_may_follow_a_draw_from_the_stock_whatever_the_card():

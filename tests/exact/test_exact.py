@@ -181,3 +181,26 @@ def test_the_command_prints_the_same_figures(rummy, refusal):
     assert (status, json.loads(out)) == (0, exact_exploitability("champion", SMALL).to_dict())
     assert "judged by its best moves" in rummy("exploit", "champion", "--exact", "--best-moves", *OPTIONS)[1]
     assert "--steps" in refusal("exploit", "champion", "--exact", "--steps", "5", *OPTIONS)
+
+
+class Uniform:
+    """It makes its first legal move, unless it is told to sample. Only its probabilities read the log."""
+
+    scale = 1
+
+    def probabilities(self, observations, masks, last_moves):
+        return self.scale * masks / masks.sum(axis=1, keepdims=True)
+
+    def __call__(self, observations, masks):
+        return masks.argmax(axis=1)
+
+
+def test_a_sampled_policy_plays_by_the_probabilities_that_were_judged():
+    rules, policy = Rules(ranks=3, suits=3, hand_size=3, max_turns=2), Uniform()
+    exact = exact_exploitability(policy, rules)
+    played = rummy_agents.evaluate(exact.best_response, policy, rules, deals=4000, sample=True)
+    assert played.ci95[0] < exact.points_per_hand < played.ci95[1] and played.opponent["moves"] == "sampled"
+    assert rummy_agents.evaluate(exact.best_response, policy, rules, deals=4000).ci95[1] < played.ci95[0]
+    policy.scale = 0.5
+    with pytest.raises(InputError, match=r"add up to 0\.5, not 1"):
+        rummy_agents.evaluate(policy, "greedy", rules, deals=1, sample=True)

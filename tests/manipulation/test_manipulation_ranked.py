@@ -12,6 +12,8 @@ import pytest
 from doc_tables import names, table
 from manipulation_games import after, position, without_a_stock
 from rummy_agents import advise, load, review
+from rummy_agents._viewing.advice import Option
+from rummy_agents._viewing.answers import _hinted
 from rummy_agents._viewing.session import PlaySession
 from rummy_env import Batch, Game, IllegalMoveError, ManipulationRules, action_slices, observation_slices
 from rummy_env._games.manipulation import locks, ranked
@@ -182,6 +184,14 @@ def test_a_hint_is_the_whole_turn_that_the_agent_would_play():
         assert ", ".join([advice.moves[0].move, *advice.then]) == game.describe(action, "ranked")
         turns += len(advice.then) > 1
     assert turns and advice.agent == "champion-v0" and advice.value is not None
+
+
+def test_a_hint_gives_no_whole_turn_the_probability_of_its_first_card():
+    game = Game.from_position(RULES, ["4c 5c 6c 2d", 10], stock="9h")
+    game.play("draw stock")
+    option = Option("play 4c", 0.25)
+    assert "%" not in _hinted(game, option, ["play 5c", "play 6c", "end"])
+    assert _hinted(game, option, None) == "start with 4c (25.0%)"
 
 
 def test_a_hint_that_is_followed_in_another_order_stands_and_is_no_mistake():

@@ -283,10 +283,10 @@ def test_a_review_names_the_whole_turn_and_says_which_part_it_covers(page):
     remark = words_in(page, ".pill.mistake")
     assert "chose to discard Kh" in remark and "10h Jh Qh Kh" in remark
     assert remark.endswith("discard 5d and go out.")
-    assert words_in(page, "#about") == "greedy-v0 reviewed only the moves of Player 0."
+    assert words_in(page, "#about") == "greedy-v0 reviewed only the moves that Player 0 made."
     result.review = Review("greedy", "greedy", result.names, [], seat=1, hand=2)
     open_replay(page, result)
-    assert words_in(page, "#about").endswith("only the moves of Player 1 in deal 2.")
+    assert words_in(page, "#about").endswith("only the moves that Player 1 made in deal 2.")
     assert page.text_content("#mistake-place") == "None in that part"
 
 

@@ -5,12 +5,9 @@ from typing import Any, cast
 import numpy as np
 
 from rummy_env._public_tree.asking import Answer, Positions
-from rummy_env._support.arrays import Flags, Numbers
 from rummy_env._support.checks import require
 from rummy_env.games import encoding_of
-from rummy_env.players import ActorPlayer, Player, PlayerError, Turns
-
-_TOLERANCE = 1e-3  # Of a sum of probabilities.
+from rummy_env.players import ActorPlayer, Player, PolicyPlayer, Turns
 
 
 class Questioner:
@@ -36,20 +33,10 @@ class Questioner:
         rows, actions = (
             positions.legal_moves() if encoding.has_true_actions else turns.view(encoding.name)[1].nonzero()
         )
-        weights = np.ones(len(rows)) if self._is_uniform else self._legal_probabilities(turns, rows, actions)
+        if self._is_uniform:
+            weights = np.ones(len(rows))
+        else:
+            weights = cast(PolicyPlayer, self._player).legal_probabilities(turns, rows, actions)
         probabilities, taken = weights / np.bincount(rows, weights)[rows], weights > 0
         steps = encoding.true_moves(positions.tables, rows[taken], actions[taken])[0]
         return rows[taken], steps, probabilities[taken]
-
-    def _legal_probabilities(self, turns: Turns, rows: Numbers, actions: Numbers) -> Any:
-        def refuse(wrong: Flags, problem: str) -> None:
-            if wrong.any():
-                game = turns.array.game(int(wrong.argmax()))
-                raise PlayerError(f"The probabilities of {self._player.name} {problem}", game)
-
-        given: Any = self._player.probabilities_at(turns)
-        legal = given[rows, actions].astype(np.float64)
-        sums = np.bincount(rows, legal)
-        refuse(given @ np.ones(given.shape[1], np.float32) - sums > _TOLERANCE / 100, "fall on illegal moves")
-        refuse(np.abs(sums - 1) > _TOLERANCE, f"add up to {sums[np.abs(sums - 1).argmax()]:.4g}, not 1")
-        return legal

@@ -46,7 +46,8 @@ class TextPlayer:
             f"Each seat needs its own copy of a memory, and the function {self.name} cannot be copied. "
             "Keep the conversation in an object with has_memory = True",
         )
-        self.version = None if self.legal_moves else "without legal moves"
+        options = ["without legal moves"] * (not self.legal_moves) + [f"tries={tries}"] * (tries != 3)
+        self.version = ", ".join(options) or None
         self._retries: Counter[int] = Counter()  # By thread.
         # The later moves of answers, by thread and prompt. Each is played once.
         self._planned: OrderedDict[tuple[int, str], int] = OrderedDict()

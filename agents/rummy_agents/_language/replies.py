@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rummy_env._games.episode import Episode
 from rummy_env._support.checks import InputError, require
+from rummy_env._text.moves import verb_and_rest
 from rummy_env._text.said_turns import is_a_move, starts_a_move
 
 _READ_AT_MOST = 100_000  # Characters, from the reply's end.
@@ -20,10 +21,15 @@ _MARKS = [
         r"<(final_answer|answer|move|action)>(?P<answer>[^<]*)</\1>",
         r"\\boxed\{(\\(text|math)\w*\{)?(?P<answer>[^{}]*)\}+",
         r"\bfinal (answer|move)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)",
+        r"^[*_# ]*final answer[*_ ]*\n[*_\s]*(```\w*\n)?(?P<answer>.*)",
         r"^[*_#> ]*(my )?(answer|move|action)[*_ ]*( is\b:?|:)[*_\s]*(```\w*\n)?(?P<answer>.*)\Z",
     )
 ]
 _OVERRULES = re.compile(r"\W*(final|answer|boxed)", re.IGNORECASE)  # These marks outrank any move above them.
+_THOUGHT = r"(?:think|thinking|thoughts?|reasoning|scratchpad)[>\]]"
+_DISOWNS = re.compile(r"(?i)n['\u2019]t\b|\b(not|never|if|bad|wors[et]|wrong|mistake|avoid|reject\w*)\b")
+_TAKES_BACK = re.compile(r"(?i)\b(wait|actually|instead|rather|however|wrong|blunder|better|reconsider)\b")
+_WORDS_AFTER_A_TAG = 6  # With more words on both sides, a tag or JSON may be only an example.
 _NO_ANSWER = "It does not end with a line such as 'Final answer: <your move>'"
 _IN_PIECES = "It gives its moves in several pieces. Put them all on one line that starts with 'Final answer:'"
 
@@ -37,32 +43,50 @@ class _Marked(NamedTuple):
 
 def final_answer(episode: Episode, reply: str) -> str:
     """What the last label, tag or JSON object says; or else the last line, if that stands by itself."""
-    reply = re.split(r"</think(?:ing)?>", reply)[-1]
-    require(not re.search(r"<think(ing)?>", reply), _NO_ANSWER)
+    reply = re.split(rf"(?i)[<\[]/{_THOUGHT}", reply)[-1]
+    require(not re.search(rf"(?i)[<\[]{_THOUGHT}", reply), _NO_ANSWER)
     reply = reply[-_READ_AT_MOST:].replace("\r\n", "\n").rstrip().rstrip("`").rstrip()
     marked = list(_in_json(episode, reply))
     marked += _in_marks(reply, marked[-1].end if marked else 0)
     if not marked:
         return _checked(_last_line(episode, reply))
     last = max(marked)  # Of two that end together, this is the inner one.
+    require(last.is_whole, _IN_PIECES)
+    _require_meant(episode, reply, last, marked)
+    _require_final(episode, reply, last)
+    return _checked(last.answer)
+
+
+def _require_meant(episode: Episode, reply: str, last: _Marked, marked: list[_Marked]) -> None:
+    """By what comes before it."""
+    before = reply[: last.start]
     if not _OVERRULES.match(reply, last.start):
-        in_pieces = _ends_a_series(reply, last, marked) or _follows_a_move(episode, reply[: last.start])
-        require(not in_pieces, _IN_PIECES)
-    words = re.findall(r"\w+", reply[last.end :].lower())
+        in_pieces = _ends_a_series(reply, last, marked) or _follows_a_move(episode, before)
+        finals = [one.answer for one in _in_marks(before, 0) if _OVERRULES.match(before, one.start)]
+        repeats = finals and verb_and_rest(episode, finals[-1]) == verb_and_rest(episode, last.answer)
+        require(repeats or not (finals or in_pieces), _IN_PIECES)
+        before = before.rstrip() if before.rstrip().endswith(":") else before  # That line leads up to it.
+    require(not _DISOWNS.search(re.split(r"[.!?,;\n]", before)[-1]), _NO_ANSWER)
+
+
+def _require_final(episode: Episode, reply: str, last: _Marked) -> None:
+    """By what comes after it."""
+    after = reply[last.end :]
+    words = re.findall(r"\w+", after.lower())
     is_set_apart = not words or not re.search(r"\w", reply[: last.start].rpartition("\n")[2])
-    require(is_set_apart and len(words) <= _LONGEST_ANSWER, _NO_ANSWER)
+    is_amid_prose = reply[last.start] in "<{" and re.search(r"\w\W+\w", reply[: last.start])
+    most = _WORDS_AFTER_A_TAG if is_amid_prose else _LONGEST_ANSWER
+    require(is_set_apart and len(words) <= most and not _TAKES_BACK.search(after), _NO_ANSWER)
     later = (" ".join(words[place : place + 2]) for place in range(len(words)))
     require(not any(starts_a_move(episode, pair) for pair in later), "It names a move after its final answer")
-    next_line = reply[last.end :].strip().partition("\n")[0].split()
-    has_more_cards = any(next_line) and all(_is_a_card(episode, word) for word in next_line if word != "and")
-    require(last.is_whole and not has_more_cards, _IN_PIECES)
-    return _checked(last.answer)
+    next_line = [word for word in after.strip().partition("\n")[0].split() if word != "and"]
+    require(not next_line or not all(_is_a_card(episode, word) for word in next_line), _IN_PIECES)
 
 
 def _ends_a_series(reply: str, last: _Marked, marked: list[_Marked]) -> bool:
     """Moves in a row may be one turn, or a list of options."""
     before = reply[: last.start].rstrip()
-    is_inside_json = reply[last.start] == "{" and before.endswith('":')
+    is_inside_json = reply[last.start] == "{" and bool(re.search(r'":\s*\[?$', before[-100:]))
     return is_inside_json or any(
         other.end <= last.start and other.answer != last.answer and not re.search(r"\w", before[other.end :])
         for other in marked
@@ -114,6 +138,7 @@ def _last_line(episode: Episode, reply: str) -> str:
     require(
         not above or (above[-1] in ".!?" and not re.match(r"\s*([-*+\u2022]|\d+[.)])\s", line)), _NO_ANSWER
     )
+    require(not re.search(r"^\s*#|:\W*$", line), _NO_ANSWER)  # A heading, in a reply that was cut off.
     require(not _follows_a_move(episode, above), _IN_PIECES)
     return line
 

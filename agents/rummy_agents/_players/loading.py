@@ -157,6 +157,8 @@ def is_known_again(player: Player) -> bool:
 
 def announce_code(player: Player) -> None:
     """For the record of files: the module of a player that was made earlier, unless that is the script."""
+    for member in player.members if isinstance(player, Mixture) else ():
+        announce_code(member)
     code = getattr(player, "actor" if isinstance(player, ActorPlayer) else "policy", None)
     if (module := getattr(getattr(code, "ask", code), "__module__", None)) not in (None, "__main__"):
         with player.workspace:

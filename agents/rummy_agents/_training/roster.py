@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents._players.agent import AgentLike
-from rummy_agents._players.loading import describe, load, resolve
+from rummy_agents._players.loading import announce_code, describe, is_ours, load, resolve
 from rummy_agents._players.source_files import split_source
 from rummy_agents._training.config import NETWORKS, SELF, Config
 from rummy_env._support.checks import InputError, require, short_repr
@@ -46,12 +46,14 @@ class Roster:
         }
         specs = {*config.specs, config.network.kind} - {*config.versions, SELF, *NETWORKS}
         self.names_files = any(not re.fullmatch(_SHIPPED, spec) or Path(spec).exists() for spec in specs)
+        self.names_files |= not all(is_ours(resolve(one, config.main_rules)) for one in self._live.values())
         if origin and str(origin) not in sys.path and any(":" in spec for spec in specs):
             sys.path.append(str(origin))
 
     def player(self, name: str, rules: BaseRules, seed: int = 0) -> Player:
         if name in self._versions:
-            return resolve(self._live.get(name, self._versions[name]), rules, seed)
+            announce_code(player := resolve(self._live.get(name, self._versions[name]), rules, seed))
+            return player
         path = os.path.join(self._origin, name) if self._origin else ""  # noqa: PTH118 - it takes any text
         return load(path if os.path.exists((split_source(path) or [path])[0]) else name, rules, seed)  # noqa: PTH110
 

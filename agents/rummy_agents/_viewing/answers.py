@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from rummy_agents._viewing.advice import figure
+from rummy_agents._viewing.advice import Option, figure
 from rummy_agents._viewing.guidance import Guidance, guidance, refusal
 from rummy_agents._viewing.reviews import ReviewInProgress, remark_of
 from rummy_agents._viewing.session import PlaySession
@@ -159,14 +159,9 @@ class Answers:
         """The best move with those that belong to it, and the next best. `cards` are to be selected."""
         advice, game = self._session.hint(), self._session.game
         best, *others = advice.moves[:_HINTED_MOVES]
-        turns = {best: [best.move, *advice.then]} | {one: [one.move] for one in others if figure(one)}
-        words = [
-            turn_in_words(episode_of(game), list(map(game.actions.parse, moves)))
-            + (figure(one) and f" ({figure(one)})")
-            for one, moves in turns.items()
-            if one is best or figure(one) != "0.0%"
-        ]
-        actions = [game.actions[game.actions.parse(move)] for move in turns[best]]
+        actions = [game.actions[game.actions.parse(move)] for move in (best.move, *advice.then)]
+        words = [_hinted(game, best, advice.then)]
+        words += [_hinted(game, one, None) for one in others if figure(one) not in ("", "0.0%")]
         together = [one for one in actions if one.verb == "play"] or actions[:1]
         cards = [card for one in together if one.verb != "name" for card in one.cards]
         return {"agent": printable(advice.agent), "move": best.move, "cards": cards, "words": words}
@@ -198,3 +193,11 @@ class Answers:
             }
         joined = next(meld.cards for meld in (ended or after).melds if action.cards[0] in meld.cards)
         return described | {"meld": next(n for n, meld in enumerate(before.melds) if meld.cards[0] in joined)}
+
+
+def _hinted(game: Game, option: Option, then: Sequence[str] | None) -> str:
+    """The figure is of all turns that start with this move. `then` is None if the rest is not known."""
+    words = turn_in_words(episode_of(game), [game.actions.parse(one) for one in (option.move, *(then or ()))])
+    if then is None and option.move.startswith("play"):
+        words = words.replace("play", "start with", 1)
+    return f"{words} ({figure(option)})" if figure(option) and not then else words

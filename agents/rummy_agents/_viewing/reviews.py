@@ -17,7 +17,7 @@ def commentary_of(findings: Review, seat: int | None = None) -> Commentary:
     seats = {findings.seat, seat} - {None}
     if len(seats) > 1:
         return Commentary("The review is of another seat's moves.", "", [], "mistake")
-    part = "".join(f" the moves of player {only}" for only in seats)
+    part = "".join(f" the moves that player {only} made" for only in seats)
     part += "" if findings.hand is None else f"{' in' * bool(part)} deal {findings.hand}"
     about = f"{{agent}} reviewed {f'only{part}' if part else 'every move'}."
     no_marks = "None in that part" if part else "No clear mistake"

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from rummy_agents._benchmarking.self_play.score import SelfPlayScore
 from rummy_agents._benchmarking.tasks import SelfPlayTask
 from rummy_agents._evaluation.duel import Duel
@@ -13,11 +11,9 @@ from rummy_agents._players.agent import AgentLike
 from rummy_agents._players.loading import describe, resolve, shipped_names
 from rummy_agents._support.generators import seeded_generators
 from rummy_agents._support.progress import progress_bar
-from rummy_env._support.arrays import Numbers
 from rummy_env._support.checks import require_extra
-from rummy_env._support.sampling import draw_actions
 from rummy_env.games import spec_of
-from rummy_env.players import Mixture, Player, Turns
+from rummy_env.players import Mixture, Player
 
 _BESIDE_SHARE = 5  # Against each shipped agent, a player has this many times fewer deals than the task.
 
@@ -54,30 +50,7 @@ def attacked_by(
 
 def stochastic(agent: AgentLike, task: SelfPlayTask) -> Player:
     """The player that draws its moves from the agent's probabilities, where it has them."""
-    player = resolve(agent, task.rules, sample=True)
-    if isinstance(player, Mixture):
-        members = [_drawing(member, seed) for seed, member in enumerate(player.members)]
-        return player.replaced(members=members)
-    return _drawing(player, 0)
-
-
-class _Drawing(Player):
-    """A policy may give `probabilities` and yet answer with its best move."""
-
-    sample = True
-
-    def __init__(self, player: Player, seed: int) -> None:
-        self._player, self._random = player, np.random.default_rng(seed)
-        for name in ("name", "version", "encoding", "needs_history", "history_length", "has_memory"):
-            setattr(self, name, getattr(player, name))
-
-    def choose(self, turns: Turns) -> Numbers:
-        probabilities: Any = self._player.probabilities_at(turns)
-        return draw_actions(probabilities, self._random)
-
-
-def _drawing(player: Player, seed: int) -> Player:
-    return _Drawing(player, seed) if hasattr(player, "probabilities") and not player.sample else player
+    return resolve(agent, task.rules, sample=True)
 
 
 def _exact_score(agent: AgentLike, task: SelfPlayTask, progress: bool = False) -> SelfPlayScore:
@@ -93,9 +66,9 @@ def _against(opponent: str, agent: AgentLike, task: SelfPlayTask) -> dict[str, A
 
 
 def _score(agent: AgentLike, task: SelfPlayTask, attacker: str, **figures: Any) -> SelfPlayScore:
-    player = resolve(agent, task.rules, sample=True)
+    player = stochastic(agent, task)
     judged = all_judged(
-        "probabilities" if hasattr(member, "probabilities") or member.name == "random-v0" else "moves"
+        "probabilities" if member.sample or member.name == "random-v0" else "moves"
         for member in Mixture([(player, 1)]).members
     )
     environment = spec_of(task.rules).version
