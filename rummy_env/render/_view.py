@@ -127,7 +127,8 @@ def view_of(
     )
     if earlier and table is game:
         details.append((LAST_HAND, _result(earlier, names)))
-    melds, moves = _melds(table), _latest_moves(game, deal, seat)
+    latest = [entry for entry in episode_of(game).entries(_RECENT_MOVES) if entry[0] == deal]
+    melds, moves = _melds(table), _told(game, latest, seat)
     laid_down = {move.seat for move in moves if move.text == _LAID_DOWN}
     return View(
         title=game.rules.game.capitalize(),
@@ -189,7 +190,7 @@ def moves_of_hand(game: Game, seat: int | None) -> list[Played]:
     episode, deal, latest = episode_of(game), game.hands_played - game.is_over, _RECENT_MOVES
     while len(entries := episode.entries(latest)) == latest and entries[0][0] == deal:
         latest *= 2
-    return [_played(game, entry, seat) for entry in entries if entry[0] == deal]
+    return _told(game, [entry for entry in entries if entry[0] == deal], seat)
 
 
 def count_views(record: Record) -> int:
@@ -263,13 +264,18 @@ def _fresh(game: Game, deal: int, melds: Sequence[TableMeld]) -> tuple[str, ...]
     return tuple(sorted(keys)[-1:])
 
 
-def _latest_moves(game: Game, deal: int, seat: int | None) -> list[Played]:
-    moves, knocked = [], False
-    for entry in episode_of(game).entries(_RECENT_MOVES):
-        if entry[0] == deal:
-            move, verb = _played(game, entry, seat), game.actions[entry[2]].verb
-            moves.append(replace(move, text=_LAID_DOWN) if knocked and verb == "pass" else move)
-            knocked |= verb == "knock"
+def _told(game: Game, entries: Sequence[Entry], seat: int | None) -> list[Played]:
+    """Moves of one hand, in words. What a pass or an end means depends on the moves before it."""
+    moves: list[Played] = []
+    knocked = False
+    for entry in entries:
+        move, verb = _played(game, entry, seat), game.actions[entry[2]].verb
+        if verb == "pass" and knocked:
+            move = replace(move, text=_LAID_DOWN)
+        elif verb == "end" and moves and moves[-1].seat != move.seat:
+            move = replace(move, text=_PAST_TENSE["pass"])
+        moves.append(move)
+        knocked |= verb == "knock"
     return moves
 
 

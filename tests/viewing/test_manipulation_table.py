@@ -224,3 +224,11 @@ def test_a_transcript_shows_the_table_after_each_turn_that_changed_it(capsys):
     replay(game, show="terminal")
     said = capsys.readouterr().out
     assert "ended the turn\nTable: [7c 7d 7h] [7s~ 8s* 9s*]\n" in said and said.count("Table:") == 3
+
+
+def test_a_turn_with_no_draw_and_no_play_is_told_as_a_pass():
+    game = Game.from_position(ManipulationRules(), [26, 26])
+    for move in ["draw stock", "end", "end"]:
+        game.play(move)
+    assert [move.text for move in view_of(game).moves[1:]] == ["ended the turn", "passed"]
+    assert "Player 1 passed" in render_prompt(game)
