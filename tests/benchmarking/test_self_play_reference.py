@@ -29,6 +29,8 @@ def test_the_reference_runs_had_the_defaults_and_the_budget(task):
     for run, job in zip(reference_runs(task), planned, strict=True):
         assert {key: getattr(run, key) for key in job.identity} == job.identity
         assert 0.98 * job.task.steps <= run.final.steps <= job.task.steps
+        if exploiter := job.task.exploiter:
+            assert run.evaluation["attacker"] == "{} after {:,} steps".format(*exploiter)
 
 
 @pytest.mark.parametrize("task", SUITES["self-play-v0"])

@@ -74,8 +74,8 @@ def test_the_released_tasks_have_not_changed_and_the_docs_define_them():
     own = [task for task in TASKS.values() if task.is_self_play]
     assert [(task.name, task.rules, task.steps, task.deals, task.exploiter) for task in own] == [
         ("rummy-tiny-v0", Rules(ranks=4, suits=3, hand_size=3, max_turns=3), 1_000_000, 0, None),
-        ("rummy-self-play-v0", Rules(), 2_000_000, 5000, ("champion-v1", 500_000)),
-        ("gin-self-play-v0", GinRules(), 2_000_000, 5000, ("champion-v1", 500_000)),
+        ("rummy-self-play-v0", Rules(), 2_000_000, 5000, ("champion-v1", 1_000_000)),
+        ("gin-self-play-v0", GinRules(), 2_000_000, 5000, ("champion-v1", 1_000_000)),
     ]
     assert [[row[0], *row[2:]] for row in table("Self-play tasks", "tasks.md")] == [
         [task.name, task.metric, f"{task.steps:,}", f"{task.deals:,}"] for task in own

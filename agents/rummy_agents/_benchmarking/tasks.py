@@ -58,7 +58,7 @@ class SelfPlayTask(Task):
 
 
 _TINY = Rules(ranks=4, suits=3, hand_size=3, max_turns=3)
-_EXPLOITER = Exploiter("champion-v1", 500_000)
+_EXPLOITER = Exploiter("champion-v1", 1_000_000)
 _TASKS = (
     Task("rummy-random-v0", Rules(), "points", ("random-v0",), 100_000, 2_000),
     Task("rummy-greedy-v0", Rules(), "points", ("greedy-v0",), 500_000, 10_000),
