@@ -1,5 +1,6 @@
 """The games that the package plays, and how to find one by its name or its rules."""
 
+from dataclasses import fields
 from typing import Any
 
 from rummy_env._engine.match import POINTS_A_REWARD, REWARDS
@@ -19,6 +20,7 @@ __all__ = [
     "Encoding",
     "GameSpec",
     "action_slices",
+    "changed_options",
     "encoding_fitting",
     "encoding_of",
     "make_rules",
@@ -50,6 +52,11 @@ def make_rules(game: str = "rummy", **options: Any) -> BaseRules:
     """The rules of the named game with these options: the inverse of `rules.to_dict()`."""
     options = spelled_options(options)
     return GAMES[one_of("game", options.pop("game", game), GAMES)].rules_type(**options)
+
+
+def changed_options(rules: BaseRules) -> dict[str, Any]:
+    """Those that differ from the game's defaults."""
+    return {f.name: getattr(rules, f.name) for f in fields(rules) if getattr(rules, f.name) != f.default}
 
 
 def observation_slices(rules: BaseRules | None = None, encoding: str = "plain") -> dict[str, slice]:

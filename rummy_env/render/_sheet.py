@@ -1,13 +1,13 @@
 """The score sheet of both pages."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from rummy_env._engine.table import copy_tables
 from rummy_env._games.spec import record
 from rummy_env._games.words import Scoring, Standings
 from rummy_env.game import episode_of
-from rummy_env.games import spec_of
+from rummy_env.games import changed_options, spec_of
 from rummy_env.records import Record, single_hand
 from rummy_env.render._view import standings_of
 from rummy_env.rules import BaseRules
@@ -82,9 +82,9 @@ def _as_value(note: str, row: Row, seat: int, is_last: bool) -> float | None:
 def house_rules(rules: BaseRules) -> list[str]:
     """The options that differ from the game's own, such as `ace high` or `knock limit 5`."""
     return [
-        _option(field.name.replace("_", " "), value)
-        for field in fields(rules)
-        if field.name not in _IN_THE_HEADING and (value := getattr(rules, field.name)) != field.default
+        _option(name.replace("_", " "), value)
+        for name, value in changed_options(rules).items()
+        if name not in _IN_THE_HEADING
     ]
 
 

@@ -5,8 +5,9 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from rummy_agents._benchmarking.meetings import Names, Pair, Terms, spec_text
+from rummy_agents._benchmarking.meetings import Names, Pair, Terms
 from rummy_agents._jobs.record import Use, changed
+from rummy_agents._players.agent import spec_text
 from rummy_agents._support.folders import require_empty
 from rummy_env import __version__
 from rummy_env._support.checks import InputError, require

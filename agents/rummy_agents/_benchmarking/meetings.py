@@ -105,10 +105,6 @@ class Meetings:
         return not ending.cause
 
 
-def spec_text(agent: AgentLike) -> str | None:
-    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
-
-
 def _play_there(_: Path, terms: Terms, rest: list[Names]) -> None:
     _play(terms, rest, lambda *news: report(news))
 

@@ -28,9 +28,11 @@ def _spelled(names: Any) -> str | list[str]:
         return one_of("task", names, known)
     require(names, "the list of tasks is empty")
     names = [one_of("task", name, known) for name in names]
-    found = [task.name for task in tasks_named(names)]
-    require(len(set(found)) == len(found), f"a task is listed twice in {short_repr(names)}")
-    kinds = {task.is_self_play for task in tasks_named(names)}
+    found = tasks_named(names)
+    require(
+        len({task.name for task in found}) == len(found), f"a task is listed twice in {short_repr(names)}"
+    )
+    kinds = {task.is_self_play for task in found}
     require(
         len(kinds) == 1,
         "self-play tasks cannot be listed with tasks against bots: their scores differ in kind",

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 from rummy_agents._benchmarking.finished_pairs import FINISHED, save_pair, stored_pairs
-from rummy_agents._benchmarking.meetings import Meetings, Terms, spec_text
+from rummy_agents._benchmarking.meetings import Meetings, Terms
 from rummy_agents._benchmarking.ratings import rate
 from rummy_agents._evaluation.duel import MAX_DEALS
 from rummy_agents._jobs.pool import checked_limit
 from rummy_agents._jobs.record import changed
-from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.agent import AgentLike, spec_text
 from rummy_agents._players.loading import resolve, rules_or_own
 from rummy_agents._support.csv import csv_text
 from rummy_agents._support.folders import claimed

@@ -24,6 +24,7 @@ from rummy_agents._support.folders import unused_path
 from rummy_agents._support.text_tables import aligned
 from rummy_agents._support.yaml import parse_setting
 from rummy_env._support.checks import require
+from rummy_env.games import changed_options
 
 app = typer.Typer()
 
@@ -53,8 +54,7 @@ def tasks() -> None:
 
     table = [["task", "rules", "reward", "opponent", "steps", "deals"]]
     for task in rummy_agents.TASKS.values():
-        defaults = type(task.rules)().to_dict()
-        options = [f"{key}={one}" for key, one in task.rules.to_dict().items() if one != defaults.get(key)]
+        options = [f"{key}={one}" for key, one in changed_options(task.rules).items()]
         opponents = ", ".join(map(str, task.opponents)) or "self-play"
         sizes = f"{task.steps:,}", f"{task.deals:,}" if task.deals else "exact"
         table.append([task.name, " ".join([task.rules.game, *options]), task.reward, opponents, *sizes])

@@ -31,7 +31,7 @@ from rummy_agents._support.salvage import attach_partial_result
 from rummy_env._support.checks import flag, require, whole_number
 from rummy_env._support.files import PathLike
 from rummy_env._support.seeds import derive_seed, key_of
-from rummy_env.games import spec_of
+from rummy_env.games import changed_options, spec_of
 from rummy_env.players import Mixture, PlayerError
 from rummy_env.rules import BaseRules
 
@@ -191,9 +191,7 @@ class Duel:
             return None
         opponent, agent = map(describe, self.agents)
         # An option counts only where it is not the default, so that a new one changes nothing.
-        rules = dict(
-            self.rules.to_dict().items() - type(self.rules)().to_dict().items(), game=self.rules.game
-        )
+        rules = changed_options(self.rules) | {"game": self.rules.game}
         played = {"set of rules": rules, "seed": self.seed, "task": self._purpose}
         choices = {"choice of forfeit": self.forfeit, "choice of adjust_luck": bool(self.tables.judge)}
         return {"agent": agent, "opponent": opponent, **played, **choices}

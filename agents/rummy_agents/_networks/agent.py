@@ -39,7 +39,7 @@ class LearnedAgent(PolicyPlayer):
         self._random = np.random.default_rng(derive_seed(seed, "agent"))
         self._seed, self.history_length = seed, getattr(self._network, "history_length", 0)
         self.needs_history = self.history_length > 0
-        self.extras = frozenset(["last_moves"] if self.needs_history else [])
+        self.extras = frozenset(self._history_extra)
 
     def __call__(self, observations: Any, masks: Any, last_moves: Any = None) -> Numbers:
         lists, logits = self._logits(observations, masks, last_moves)

@@ -9,3 +9,7 @@ from rummy_env.players import PlayerLike
 AgentLike = PlayerLike | os.PathLike[str]
 # One of those, or a list of them or of `(agent, weight)`.
 AgentPool = AgentLike | Sequence[AgentLike | tuple[AgentLike, float]]
+
+
+def spec_text(agent: AgentLike) -> str | None:
+    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else None

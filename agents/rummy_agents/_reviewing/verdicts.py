@@ -39,9 +39,12 @@ class Verdict(NamedTuple):
             return f"{self.played} is the reviewer's move too"
         if not self.worlds:
             return f"{self.played} is judged with an earlier move of its turn"
-        amount = f"{'gained' if self.cost < 0 else 'cost'} {abs(self.cost):.1f} ± {self.noise:.1f} points"
         played, preferred = self.turns
-        return f"The choice to {played} {amount}. The reviewer would {preferred}"
+        return f"The choice to {played} {effect_of(self)}. The reviewer would {preferred}"
+
+
+def effect_of(verdict: Verdict) -> str:
+    return f"{'gained' if verdict.cost < 0 else 'cost'} {abs(verdict.cost):.1f} ± {verdict.noise:.1f} points"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import zip_longest
 import numpy as np
 
 from rummy_env._engine import kernels
-from rummy_env._engine.lineups import NOT_A_BOT, roll_out
+from rummy_env._engine.lineups import roll_out
 from rummy_env._engine.table import NO_MOVE, Tables
 from rummy_env._support.arrays import Numbers
 from rummy_env._tables import TableArray
@@ -116,7 +116,7 @@ def _points(array: TableArray, seat: int, actions: int) -> Numbers:
 
 
 def _can_roll_out(player: Player) -> bool:
-    return player.bot != NOT_A_BOT or (isinstance(player, PolicyPlayer) and not player.extras)
+    return player.is_house_bot or (isinstance(player, PolicyPlayer) and not player.extras)
 
 
 def _imagined(game: Game, key: int, first_world: int, count: int) -> Tables:

@@ -92,6 +92,13 @@ Reward = Annotated[str, _choice("reward", *REWARDS)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Tables = Annotated[int, Field(ge=1, le=2**20)]
+Optimizer = Annotated[str, _choice("optimizer", "adam", "soap")]
+Rollout = Annotated[int, Field(ge=1, le=65_536)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Epochs = Annotated[int, Field(ge=1, le=1000)]
+Entropy = Annotated[float, Field(ge=0, le=100)]
+Clip = Annotated[float, Field(gt=0, le=100)]
+RewardScale = Annotated[float, Field(gt=0, le=1e6)]
 _Section = TypeVar("_Section", bound=Schema)
 
 
@@ -103,26 +110,26 @@ class NetworkConfig(Schema):
 
 
 class PpoConfig(Schema):
-    rollout: int = Field(16, ge=1, le=65_536)
+    rollout: Rollout = 16
     minibatch: int = Field(1024, ge=2)
-    epochs: int = Field(1, ge=1, le=1000)
-    optimizer: Annotated[str, _choice("optimizer", "adam", "soap")] = "soap"
-    learning_rate: float = Field(9e-3, gt=0, le=1)
+    epochs: Epochs = 1
+    optimizer: Optimizer = "soap"
+    learning_rate: Rate = 9e-3
     gamma: Share = 1.0
     gae_lambda: Share = 0.75
-    clip: float = Field(0.2, gt=0, le=100)
-    entropy: float = Field(0.08, ge=0, le=100)
-    final_entropy: float | None = Field(0.02, ge=0, le=100)
+    clip: Clip = 0.2
+    entropy: Entropy = 0.08
+    final_entropy: Entropy | None = 0.02
     value_weight: float = Field(0.5, ge=0, le=100)
-    reward_scale: float = Field(3.0, gt=0, le=1e6)
+    reward_scale: RewardScale = 3.0
     win_bonus: float = Field(0.0, ge=0, le=1e6)
 
 
 class ImitationConfig(Schema):
     teacher: Spec = "expert"
     steps: int = Field(0, ge=0, le=_MAX_STEPS)
-    learning_rate: float = Field(5e-3, gt=0, le=1)
-    entropy: float = Field(0.1, ge=0, le=100)
+    learning_rate: Rate = 5e-3
+    entropy: Entropy = 0.1
 
 
 class SelfPlayConfig(Schema):

@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 from rummy_agents._reviewing import Review, Verdict, review
+from rummy_agents._reviewing.verdicts import effect_of
 from rummy_env._support.checks import printable
 from rummy_env.records import Record
 from rummy_env.render._commentary import Commentary, Remark
@@ -26,9 +27,7 @@ def commentary_of(findings: Review, seat: int | None = None) -> Commentary:
 
 def remark_of(verdict: Verdict) -> Remark:
     played, preferred = verdict.turns
-    effect = (
-        f"{'gained' if verdict.cost < 0 else 'cost'} {abs(verdict.cost):.1f} ± {verdict.noise:.1f} points"
-    )
+    effect = effect_of(verdict)
     effect = f"**{effect}**" if verdict.mistake else f"{effect} and is no clear mistake"
     text = f"player {verdict.seat} chose to {played}, which {effect}. {{agent}} would {preferred}."
     return Remark(verdict.move + 1, verdict.seat, text, round(verdict.cost, 1) if verdict.mistake else None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents._jobs.record import OPENED, Use, changed, load_uses, save_uses, state_of
-from rummy_agents._players.agent import AgentLike
+from rummy_agents._players.agent import AgentLike, spec_text
 from rummy_agents._players.loading import file_of
 from rummy_agents._players.source_files import split_source
 from rummy_agents._support.result_files import RESULT
@@ -41,8 +41,7 @@ class Entrant:
 
     @property
     def _identity(self) -> Row:
-        spec = os.fspath(self.agent) if isinstance(self.agent, str | os.PathLike) else None
-        return {"spec": spec, "sha256": self.sha256, "release": __version__}
+        return {"spec": spec_text(self.agent), "sha256": self.sha256, "release": __version__}
 
     def save(self, board: Path, row: Row, uses: list[Use]) -> None:
         save_uses(board / self.folder, uses)

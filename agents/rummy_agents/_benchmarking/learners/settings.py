@@ -5,17 +5,27 @@ The defaults are the winners of `rummy tune baselines`, and the shipped referenc
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from rummy_agents._support.schema import Schema
-from rummy_agents._training.config import ImitationConfig, NetworkConfig, PpoConfig, Share, Tables
-from rummy_env._support.checks import one_of
+from rummy_agents._training.config import (
+    Clip,
+    Entropy,
+    Epochs,
+    ImitationConfig,
+    NetworkConfig,
+    Optimizer,
+    PpoConfig,
+    Rate,
+    RewardScale,
+    Rollout,
+    Share,
+    Tables,
+)
 
-Optimizer = Annotated[str, BeforeValidator(lambda name: one_of("optimizer", name, ("adam", "soap")))]
-Rollout = Annotated[int, Field(ge=1, le=65_536)]
-Rate = Annotated[float, Field(gt=0, le=1)]
-Epochs = Annotated[int, Field(ge=1, le=1000)]
-Entropy = Annotated[float, Field(ge=0, le=100)]
+Capacity = Annotated[int, Field(ge=1, le=10**8)]
+Interval = Annotated[int, Field(ge=1)]
+ReplayRatio = Annotated[float, Field(gt=0, le=1000)]
 
 
 class Common(Schema):
@@ -43,16 +53,16 @@ class ValueSettings(Common):
     minibatch: int = Field(250, ge=1, le=2**20)
     learning_rate: Rate = 0.00392
     gamma: Share = 0.99
-    reward_scale: float = Field(3.0, gt=0, le=1e6)
+    reward_scale: RewardScale = 3.0
     exploration: Share = 0.00849
     exploration_share: Rate = 0.1
 
 
 class DqnSettings(ValueSettings):
-    replay_ratio: float = Field(1.0, gt=0, le=1000)
-    buffer: int = Field(50_000, ge=1, le=10**8)
+    replay_ratio: ReplayRatio = 1.0
+    buffer: Capacity = 50_000
     n_steps: int = Field(2, ge=1, le=1000)
-    target_every: int = Field(4038, ge=1)
+    target_every: Interval = 4038
 
 
 class DmcSettings(ValueSettings):
@@ -72,7 +82,7 @@ class MaskablePpoSettings(Schema):
     learning_rate: Rate = 0.00324
     gamma: Share = 1.0
     gae_lambda: Share = 0.513
-    clip: float = Field(0.2, gt=0, le=100)
+    clip: Clip = 0.2
     entropy: Entropy = 0.0557
 
 

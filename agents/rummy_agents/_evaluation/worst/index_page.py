@@ -11,15 +11,14 @@ from rummy_agents._evaluation.worst.studies import Study
 from rummy_agents._evaluation.worst.turning_points import BOT
 from rummy_env._support.checks import printable
 from rummy_env.cards import Card
-from rummy_env.games import make_rules, spec_of
+from rummy_env.games import changed_options, make_rules, spec_of
 
 _SUITS = {"c": "\u2663", "d": "\u2666", "h": "\u2665", "s": "\u2660"}
 
 
 def index_page(result: Evaluation, entries: Sequence[str]) -> str:
     rules = make_rules(**result.rules)
-    defaults = type(rules)().to_dict()
-    options = [f"{key}={value}" for key, value in result.rules.items() if value != defaults.get(key)]
+    options = [f"{key}={value}" for key, value in changed_options(rules).items()]
     one, many = ("match", "matches") if rules.is_match else ("hand", "hands")
     worst = f"{len(entries):,} worst {many}" if len(entries) > 1 else f"worst {one}"
     task = f" on {_name(result.task)}" if result.task else ""

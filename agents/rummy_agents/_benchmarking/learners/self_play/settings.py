@@ -7,16 +7,24 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from rummy_agents._benchmarking.learners.settings import Entropy, Epochs, Optimizer, Rate, Rollout
+from rummy_agents._benchmarking.learners.settings import Capacity, Interval, ReplayRatio
 from rummy_agents._support.schema import Schema
-from rummy_agents._training.config import Share, Tables, Width
+from rummy_agents._training.config import (
+    Clip,
+    Entropy,
+    Epochs,
+    Optimizer,
+    Rate,
+    Rollout,
+    Share,
+    Tables,
+    Width,
+)
 from rummy_env._support.checks import one_of
 
 Encoding = Annotated[
     str, BeforeValidator(lambda name: one_of("encoding", name, ("ranked", "cards", "plain")))
 ]
-Capacity = Annotated[int, Field(ge=1, le=10**8)]
-Interval = Annotated[int, Field(ge=1)]
 
 
 class Common(Schema):
@@ -36,7 +44,7 @@ class PolicyGradientSettings(Common):
 class PpoSettings(PolicyGradientSettings):
     learning_rate: Rate = 0.00333
     gae_lambda: Share = 0.638
-    clip: float = Field(0.2, gt=0, le=100)
+    clip: Clip = 0.2
     entropy: Entropy = 0.0395
 
 
@@ -52,7 +60,7 @@ class QSettings(Common):
     rollout: Rollout = 2
     gamma: Share
     epsilon: Share = 0.06
-    replay_ratio: float = Field(1.0, gt=0, le=1000)
+    replay_ratio: ReplayRatio = 1.0
     buffer: Capacity = 100_000
     target_every: Interval
 
@@ -70,7 +78,7 @@ class NfspSettings(QSettings):
 class PsroSettings(QSettings):
     learning_rate: Rate = 0.00291
     gamma: Share = 0.9505
-    replay_ratio: float = Field(2.0, gt=0, le=1000)  # Its oracle makes only half of the decisions.
+    replay_ratio: ReplayRatio = 2.0  # Its oracle makes only half of the decisions.
     target_every: Interval = 1701
     iterations: int = Field(3, ge=1, le=1000)
     simulation_share: float = Field(0.113, gt=0, lt=1)
